@@ -1,0 +1,47 @@
+/** What the compiler needs to know of an operator. */
+export interface OperatorSignature {
+  /** The short name, which compiled tasks carry. */
+  readonly name: string;
+  /** The class in Airflow 3. */
+  readonly airflowClass?: string;
+  /** Its TaskFlow decorator: `task`, or the `x` of `task.x`. */
+  readonly decorator?: string;
+  readonly needsCallable: boolean;
+  readonly parameters: Readonly<Record<string, Parameter>>;
+}
+
+export interface Parameter {
+  /** A `duration` is compiled to seconds. A `command` is always compiled to a template or a reference. */
+  readonly type: "command" | "string" | "boolean" | "integer" | "duration" | "list" | "mapping" | "any";
+  readonly required?: true;
+  /** Airflow renders Jinja in it. */
+  readonly templated?: true;
+  readonly choices?: readonly string[];
+}
+
+export const FUNCTION_PARAMETERS = {
+  op_args: { type: "list", templated: true },
+  op_kwargs: { type: "mapping", templated: true },
+  templates_dict: { type: "mapping", templated: true },
+  templates_exts: { type: "list" },
+  show_return_value_in_logs: { type: "boolean" },
+} as const satisfies OperatorSignature["parameters"];
+
+export const COMMAND_PARAMETERS = {
+  env: { type: "mapping", templated: true },
+  append_env: { type: "boolean" },
+  cwd: { type: "string", templated: true },
+  output_encoding: { type: "string" },
+  skip_on_exit_code: { type: "any" },
+} as const satisfies OperatorSignature["parameters"];
+
+export const SENSOR_PARAMETERS = {
+  poke_interval: { type: "duration" },
+  timeout: { type: "duration" },
+  mode: { type: "string", choices: ["poke", "reschedule"] },
+  soft_fail: { type: "boolean" },
+  silent_fail: { type: "boolean" },
+  never_fail: { type: "boolean" },
+  exponential_backoff: { type: "boolean" },
+  max_wait: { type: "duration" },
+} as const satisfies OperatorSignature["parameters"];
