@@ -11,9 +11,24 @@ export type TimeSchedule =
       readonly dataIntervals: boolean;
       /** How far back a run's data interval reaches, when `dataIntervals` is off. */
       readonly interval?: Period;
+      /** With no start date, the first run is for the time just past: always, or if it is this recent. */
+      readonly runImmediately?: true | Period;
     }
-  | { readonly kind: "delta"; readonly every: Period; readonly dataIntervals: boolean }
-  | { readonly kind: "events"; readonly times: readonly string[] }
+  | {
+      readonly kind: "delta";
+      /** Longer than zero. */
+      readonly every: Period;
+      readonly dataIntervals: boolean;
+      /** As for cron. */
+      readonly interval?: Period;
+    }
+  | {
+      readonly kind: "events";
+      /** ISO instants, in any order. */
+      readonly times: readonly string[];
+      /** A manual run takes the latest event as its data interval. */
+      readonly restrictToEvents?: true;
+    }
   /** A timetable class that only Airflow can run. */
   | { readonly kind: "custom"; readonly type: string };
 
@@ -28,7 +43,7 @@ export interface AssetSchedule {
 export type AssetCondition =
   string | { readonly all: readonly AssetCondition[] } | { readonly any: readonly AssetCondition[] };
 
-/** Months and days follow the calendar; seconds are elapsed time. */
+/** Months and days follow the calendar in UTC, as in Airflow; seconds are elapsed time. */
 export interface Period {
   readonly months?: number;
   readonly days?: number;
