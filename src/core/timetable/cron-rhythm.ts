@@ -6,11 +6,11 @@ import { type ClockChange, type Zone, zoneNamed } from "./zone.js";
 
 /** The DAGs of a fleet ask the same few questions, so those with one schedule share one set of answers. */
 export function cronRhythm(expressions: readonly string[], timezone: string): Rhythm {
-  return sharedRhythm(JSON.stringify([timezone, ...expressions]));
+  return sharedRhythm(`${timezone}|${expressions.join("|")}`);
 }
 
 const sharedRhythm = memoise(2048, (key: string): Rhythm => {
-  const [timezone, ...expressions] = JSON.parse(key) as [string, ...string[]];
+  const [timezone = "", ...expressions] = key.split("|");
   const zone = zoneNamed(timezone);
   const crons = expressions.map(wallTimes);
   const afterSecond = memoise(32, (time: number) => Math.min(...crons.map((c) => fireAfter(time, c, zone))));

@@ -47,6 +47,9 @@ const PRESETS: ReadonlyMap<string, string> = new Map([
   ["@annually", "0 0 1 1 *"],
 ]);
 
+/** Enough to list every value of every field. */
+const MAX_LENGTH = 2000;
+
 /** Throws a `UserError` that names the fault. */
 export function readCron(expression: string): CronReading {
   const [minute = "", hour = "", day = "", month = "", weekday = "", second = "0", year = "*"] =
@@ -66,6 +69,9 @@ export function readCron(expression: string): CronReading {
 }
 
 function splitFields(expression: string): string[] {
+  if (expression.length > MAX_LENGTH) {
+    throw new UserError(`A cron expression may have at most ${MAX_LENGTH} characters.`);
+  }
   const text = expression.trim().toLowerCase();
   const fields = (PRESETS.get(text) ?? text).split(/\s+/).filter(Boolean);
   if (fields.length >= 5 && fields.length <= 7) return fields;

@@ -26,30 +26,30 @@ export function dataIntervalTimetable(rhythm: Rhythm): Timetable {
     return last ? rhythm.before(rhythm.advance(resumed, now)) : rhythm.advance(0, now - GRACE);
   }
 
-  function* runs(first: number, lastStart: number): Generator<ScheduledRun> {
-    for (let start = first; start <= Math.min(lastStart, LAST_TIME); ) {
-      const end = rhythm.after(start);
-      if (end === Infinity) return;
-      yield runOver(start, end);
-      start = end;
-    }
-  }
-
   return {
     next(bounds, progress) {
-      const [run] = runs(nextStart(bounds, progress), bounds.end);
+      const [run] = intervals(rhythm, nextStart(bounds, progress), bounds.end);
       return run;
     },
     from(bounds, from, progress) {
       const origin = listingStart(bounds, from, progress, nextStart) ?? rhythm.before(from);
       const start = origin === -Infinity ? rhythm.alignUp(from) : rhythm.advance(origin, from - 1);
-      return runs(start, bounds.end);
+      return intervals(rhythm, start, bounds.end);
     },
-    around: ({ end }, from, to) => runs(rhythm.alignUp(from), Math.min(end, to)),
+    around: ({ end }, from, to) => intervals(rhythm, rhythm.alignUp(from), Math.min(end, to)),
     manualInterval(logicalDate) {
       const end = rhythm.alignDown(logicalDate);
       const start = rhythm.before(end);
       return start === -Infinity ? runAt(logicalDate) : runOver(start, end);
     },
   };
+}
+
+function* intervals(rhythm: Rhythm, first: number, lastStart: number): Generator<ScheduledRun> {
+  for (let start = first; start <= Math.min(lastStart, LAST_TIME); ) {
+    const end = rhythm.after(start);
+    if (end === Infinity) return;
+    yield runOver(start, end);
+    start = end;
+  }
 }

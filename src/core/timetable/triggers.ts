@@ -31,10 +31,6 @@ export function triggerTimetable(
     return now <= (recent ? plus(past, recent) : past + slack) ? past : coming;
   }
 
-  function* runs(first: number, end: number): Generator<ScheduledRun> {
-    for (let tick = first; tick <= Math.min(end, LAST_TIME); tick = rhythm.after(tick)) yield runOn(tick);
-  }
-
   return {
     next(bounds, progress) {
       const tick = nextTick(bounds, progress);
@@ -43,14 +39,23 @@ export function triggerTimetable(
     from(bounds, from, progress) {
       const origin = listingStart(bounds, from, progress, nextTick) ?? rhythm.alignUp(from);
       const tick = rhythm.advance(origin, from);
-      return runs(tick < from ? rhythm.after(tick) : tick, bounds.end);
+      return runs(rhythm, runOn, tick < from ? rhythm.after(tick) : tick, bounds.end);
     },
     around({ end }, from, to) {
       // A month before the 29th, 30th and 31st of March is one and the same day.
       const slack = schedule.interval?.months ? 4 * DAY : 0;
       const [first, last] = [plus(from, schedule.interval), plus(to, schedule.interval) + slack];
-      return runs(rhythm.alignUp(first), Math.min(end, last));
+      return runs(rhythm, runOn, rhythm.alignUp(first), Math.min(end, last));
     },
     manualInterval: runOn,
   };
+}
+
+function* runs(
+  rhythm: Rhythm,
+  runOn: (tick: number) => ScheduledRun,
+  first: number,
+  end: number,
+): Generator<ScheduledRun> {
+  for (let tick = first; tick <= Math.min(end, LAST_TIME); tick = rhythm.after(tick)) yield runOn(tick);
 }

@@ -70,4 +70,8 @@ describe("checkCron", () => {
   ])("refuses %j", (expression, reason) => {
     expect(checkCron(expression)).toContain(reason);
   });
+
+  it("refuses an endless list", () => {
+    expect(checkCron(`${"0-59,".repeat(100_000)}0 * * * *`)).toContain("at most 2000 characters");
+  });
 });
