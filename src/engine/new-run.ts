@@ -1,0 +1,40 @@
+import { randomBytes } from "node:crypto";
+import type { RunInfo } from "../model/attempt.js";
+import type { Dag } from "../model/dag.js";
+import type { RunRecord } from "../model/records.js";
+
+/** Dates that are left out are the logical date, which itself defaults to now. */
+export interface RunRequest
+  extends Partial<
+    Pick<RunInfo, "type" | "conf" | "logicalDate" | "dataIntervalStart" | "dataIntervalEnd" | "runAfter">
+  > {
+  readonly dag: Dag;
+  readonly version: string;
+}
+
+export function newRunRecord(request: RunRequest, owner: string, now: number): Omit<RunRecord, "serial"> {
+  const { logicalDate = now } = request;
+  return {
+    id: newRunId(now),
+    dagId: request.dag.id,
+    version: request.version,
+    type: request.type ?? "manual",
+    state: "queued",
+    logicalDate,
+    dataIntervalStart: request.dataIntervalStart ?? logicalDate,
+    dataIntervalEnd: request.dataIntervalEnd ?? logicalDate,
+    runAfter: request.runAfter ?? now,
+    conf: request.conf ?? {},
+    createdAt: now,
+    startedAt: null,
+    endedAt: null,
+    error: null,
+    owner,
+  };
+}
+
+/** As in `20260315-093000-5f2c81d04b7e`: sorts by time, and holds nothing that a user wrote. */
+function newRunId(now: number): string {
+  const time = new Date(now).toISOString().slice(0, 19).replace(/[-:]/g, "").replace("T", "-");
+  return `${time}-${randomBytes(6).toString("hex")}`;
+}

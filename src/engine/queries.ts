@@ -1,0 +1,30 @@
+import type { Instance } from "../core/run/instance.js";
+import type { Ask, Queries } from "../model/attempt.js";
+import type { Store } from "../store/store.js";
+import { NO_OUTPUT, OutputReader } from "./outputs.js";
+
+type Handlers = {
+  [Kind in keyof Queries]: (query: Queries[Kind]["ask"]) => Promise<Queries[Kind]["answer"]>;
+};
+
+/** Answers what a running task asks, from where it stands in its run. */
+export function answersFor(store: Store, run: number, { node }: Instance): Ask {
+  const reader = new OutputReader(store, run, node.frame);
+  const find = (name: string) => node.frame.run.graph.find(name, node.vertex.task);
+  const handlers: Handlers = {
+    async output({ task, ...query }) {
+      const target = find(task);
+      return target && "task" in target ? reader.output(target, query) : NO_OUTPUT;
+    },
+    async lanes({ group, cursor }) {
+      const target = find(group);
+      return target && "lanes" in target ? reader.lanes(target, cursor) : { many: true, items: [] };
+    },
+    getVariable: async ({ name }) => ({ value: await store.variables.get(name) }),
+    async setVariable({ name, value }) {
+      await (value === undefined ? store.variables.delete(name) : store.variables.set(name, value));
+      return {};
+    },
+  };
+  return (kind, query) => handlers[kind](query);
+}

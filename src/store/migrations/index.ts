@@ -1,0 +1,33 @@
+import { UserError } from "../../model/user-error.js";
+import type { Backend, SchemaDialect } from "../backend.js";
+import type { Db } from "../tables.js";
+import { createRunTables } from "./001-runs.js";
+
+/** A database's version is the number of these that it has had. A released one is never edited. */
+const MIGRATIONS: readonly ((db: Db, dialect: SchemaDialect) => Promise<void>)[] = [createRunTables];
+
+/**
+ * Brings the database up to date in one transaction. Kysely's own migrator takes no lock on SQLite,
+ * where several commands may start at once.
+ */
+export async function migrate({ db, schema, location }: Backend): Promise<void> {
+  await db.schema.createTable("schema_version").ifNotExists().addColumn("version", "integer").execute();
+  if ((await versionOf(db, location)) === MIGRATIONS.length) return;
+  await db.transaction().execute(async (transaction) => {
+    for (const migration of MIGRATIONS.slice(await versionOf(transaction, location))) {
+      await migration(transaction, schema);
+    }
+    await transaction.deleteFrom("schema_version").execute();
+    await transaction.insertInto("schema_version").values({ version: MIGRATIONS.length }).execute();
+  });
+}
+
+async function versionOf(db: Db, location: string): Promise<number> {
+  const { version = 0 } = (await db.selectFrom("schema_version").select("version").executeTakeFirst()) ?? {};
+  if (version > MIGRATIONS.length) {
+    throw new UserError(
+      `${location} was written by a newer dagfleet (format ${version}; this one reads up to ${MIGRATIONS.length}). Upgrade dagfleet.`,
+    );
+  }
+  return version;
+}

@@ -1,0 +1,102 @@
+import { closeSync, mkdirSync, openSync, rmSync, statSync } from "node:fs";
+import path from "node:path";
+import Database from "better-sqlite3";
+import { Kysely, type SqliteDatabase, SqliteDialect, type SqliteStatement, sql } from "kysely";
+import type { Backend, Lock } from "./backend.js";
+import type { Tables } from "./tables.js";
+
+const CACHED_STATEMENTS = 500;
+/** Another process may be writing the lanes of a very large run. */
+const BUSY_TIMEOUT_MS = 120_000;
+
+export function databaseFile(home: string): string {
+  return path.join(home, "dagfleet.db");
+}
+
+export function sqliteBackend(home: string): Backend {
+  const locks = path.join(home, "locks");
+  mkdirSync(locks, { recursive: true, mode: 0o700 });
+  const file = databaseFile(home);
+  const database = openPrivately(file, BUSY_TIMEOUT_MS);
+  useWriteAheadLog(database);
+  database.pragma("synchronous = FULL");
+  return {
+    db: new Kysely<Tables>({ dialect: new SqliteDialect({ database: withCachedStatements(database) }) }),
+    location: file,
+    schema: {
+      withSerial: (table, column) =>
+        table.addColumn(column, "integer", (c) => c.primaryKey().autoIncrement()),
+      clustered: (table) => table.modifyEnd(sql`without rowid`),
+    },
+    tryLock: async (name) => tryLock(path.join(locks, name)),
+  };
+}
+
+function openPrivately(file: string, timeout: number): Database.Database {
+  try {
+    // Closing a file drops every lock that this process has on it, so one that exists is left alone.
+    closeSync(openSync(file, "wx", 0o600));
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
+  }
+  return new Database(file, { timeout });
+}
+
+/** SQLite does not wait when two processes switch a new file's journal at once. */
+function useWriteAheadLog(database: Database.Database): void {
+  for (const deadline = Date.now() + BUSY_TIMEOUT_MS; ; ) {
+    try {
+      database.pragma("journal_mode = WAL");
+      return;
+    } catch (error) {
+      if (!isBusy(error) || Date.now() > deadline) throw error;
+    }
+  }
+}
+
+function withCachedStatements(database: Database.Database): SqliteDatabase {
+  const statements = new Map<string, SqliteStatement>();
+  return {
+    close: () => void database.close(),
+    prepare(text) {
+      let statement = statements.get(text);
+      if (!statement) {
+        if (statements.size >= CACHED_STATEMENTS) statements.clear();
+        // A transaction that reads first could not wait for the write lock later.
+        statement = database.prepare(text === "begin" ? "begin immediate" : text);
+        statements.set(text, statement);
+      }
+      return statement;
+    },
+  };
+}
+
+/** Node has no call for file locks, but SQLite takes one for an exclusive transaction. */
+function tryLock(file: string): Lock | undefined {
+  const holder = openPrivately(file, 0);
+  const inode = (): number | undefined => statSync(file, { throwIfNoEntry: false })?.ino;
+  const opened = inode();
+  try {
+    holder.pragma("journal_mode = MEMORY");
+    holder.exec("begin exclusive");
+  } catch (error) {
+    holder.close();
+    if (isBusy(error)) return undefined;
+    throw error;
+  }
+  if (opened === undefined || inode() !== opened) {
+    // The last holder removed the file as we opened it.
+    holder.close();
+    return tryLock(file);
+  }
+  return {
+    async release() {
+      rmSync(file, { force: true });
+      holder.close();
+    },
+  };
+}
+
+function isBusy(error: unknown): boolean {
+  return error instanceof Database.SqliteError && error.code.startsWith("SQLITE_BUSY");
+}

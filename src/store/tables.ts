@@ -1,0 +1,75 @@
+import type { Generated, Kysely } from "kysely";
+import type { RunInfo } from "../model/attempt.js";
+import type { LaneState, RunState, TaskState } from "../model/states.js";
+
+/** Times are milliseconds since the epoch, flags are 0 or 1, and structured values are JSON text. */
+export interface Tables {
+  schema_version: { version: number };
+  dag_versions: { version: string; dag_id: string; definition: string; created_at: number };
+  runs: RunsTable;
+  tasks: TasksTable;
+  tries: TriesTable;
+  lanes: LanesTable;
+  variables: { name: string; value: string };
+}
+
+export type Db = Kysely<Tables>;
+
+export interface RunsTable {
+  serial: Generated<number>;
+  id: string;
+  dag_id: string;
+  version: string;
+  type: RunInfo["type"];
+  state: RunState;
+  logical_date: number;
+  data_interval_start: number;
+  data_interval_end: number;
+  run_after: number;
+  conf: string;
+  created_at: number;
+  started_at: number | null;
+  ended_at: number | null;
+  error: string | null;
+  owner: string | null;
+}
+
+export interface TriesTable {
+  run: number;
+  task_id: string;
+  map_index: number;
+  tries: number;
+  state: TaskState;
+  started_at: number | null;
+  ended_at: number | null;
+  error: string | null;
+}
+
+export interface TasksTable extends TriesTable {
+  lane: number;
+  position: number | null;
+  key: string | null;
+  free_tries: number;
+  losses: number;
+  postponements: number;
+  not_before: number | null;
+  outputs: string | null;
+  multiple_outputs: number;
+  steering: string | null;
+  /** The run ended before this instance did, so it is taken up again if the run is. */
+  cut_short: number;
+}
+
+export interface LanesTable {
+  run: number;
+  group_id: string;
+  lane_index: number;
+  parent: number;
+  position: number;
+  key: string;
+  data: string;
+  state: LaneState;
+  task_id: string | null;
+  error: string | null;
+  cut_short: number;
+}
