@@ -4,6 +4,7 @@ import { type Place, positionOf } from "./yaml/node.js";
 export interface Details {
   /** What to do about it. */
   readonly hint?: string;
+  readonly differs?: true;
   readonly related?: readonly { readonly at: Place | Position; readonly message: string }[];
 }
 
@@ -40,6 +41,7 @@ export class Diagnostics {
       ...positionOf(at),
       ...(details?.hint && { hint: details.hint }),
       ...(this.dagId !== undefined && { dagId: this.dagId }),
+      ...(details?.differs && { differs: true }),
       ...(related && { related }),
     });
   }

@@ -34,10 +34,11 @@ export interface LanesArg {
   readonly stream?: true;
 }
 
-/** The text of a variable. The argument is left out when the variable is not set. */
+/** The text of a variable. When it is not set, the argument is `otherwise`, or else left out. */
 export interface VariableArg {
   readonly $: "variable";
   readonly name: string;
+  readonly otherwise?: Arg;
 }
 
 export interface CallableArg {
@@ -82,6 +83,7 @@ export function leavesOf(arg: Arg, found: ArgLeaf[] = []): ArgLeaf[] {
   if (isArgLeaf(arg)) {
     found.push(arg);
     if (arg.$ === "object") leavesOf([arg.args, Object.values(arg.kwargs)], found);
+    if (arg.$ === "variable") leavesOf(arg.otherwise ?? null, found);
   } else {
     for (const part of Object.values(arg)) leavesOf(part as Arg, found);
   }

@@ -10,6 +10,8 @@ export interface Dag {
   readonly displayName?: string;
   readonly description?: string;
   readonly doc?: Arg;
+  /** A function that returns the doc. */
+  readonly docFunction?: Callback;
   readonly tags: readonly string[];
   readonly params: readonly Param[];
   readonly schedule: Schedule;
@@ -26,6 +28,8 @@ export interface Dag {
   readonly failFast?: true;
   readonly templates: TemplateOptions;
   readonly callbacks?: Callbacks;
+  /** Airflow's arguments that do nothing here, kept for export. */
+  readonly airflowOnly?: Readonly<Record<string, Arg>>;
   /** Set when a `for_each` made this DAG from a row. */
   readonly fleet?: FleetMember;
   readonly groups: readonly Group[];
@@ -105,6 +109,12 @@ export interface Task extends GraphNode, TaskSettings {
   readonly callable?: Callable;
   /** Under Airflow's names. A function's own arguments are `op_args` and `op_kwargs`. */
   readonly args: Readonly<Record<string, Arg>>;
+  /** For an operator that is not ours: `default_args` that apply only if its class takes them. */
+  readonly defaultArgs?: Readonly<Record<string, Arg>>;
+  /** Airflow's arguments that do nothing here, kept for export. */
+  readonly airflowOnly?: Readonly<Record<string, Arg>>;
+  /** `operator` is the import path of a TaskFlow decorator that is not ours. */
+  readonly decorator?: true;
   /** A `call` or a decorator: as with TaskFlow, an argument that the function does not take is an error. */
   readonly taskflow?: true;
   readonly expansion?: Expansion;

@@ -11,6 +11,8 @@ export interface Diagnostic extends Position {
   /** What to do about it. */
   readonly hint?: string;
   readonly dagId?: string;
+  /** Nothing is wrong here, but Airflow with dag-factory would behave differently. */
+  readonly differs?: true;
   /** Other places that take part, such as the first of two duplicates. */
   readonly related?: readonly (Position & { readonly message: string })[];
 }
