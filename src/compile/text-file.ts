@@ -12,6 +12,15 @@ const CAUSES: Readonly<Record<string, string>> = {
 
 /** A config file's text, in UTF-8 or in what its byte order mark says. Throws a `UserError` with the cause. */
 export function readTextFile(file: string, limits: Limits): string {
+  return decodeText(readBytes(file, limits));
+}
+
+export function decodeText(bytes: Uint8Array): string {
+  return legacyHookDecode(bytes, "utf-8");
+}
+
+/** A config file's bytes. Throws a `UserError` with the cause. */
+export function readBytes(file: string, limits: Limits): Buffer {
   try {
     const stats = statSync(file);
     // Reading a pipe or a device might never end.
@@ -20,7 +29,7 @@ export function readTextFile(file: string, limits: Limits): string {
       const finding = `it has ${stats.size.toLocaleString("en-US")} bytes`;
       throw new UserError(pastLimit(finding, "config_file_bytes", limits));
     }
-    return legacyHookDecode(readFileSync(file), "utf-8");
+    return readFileSync(file);
   } catch (error) {
     throw new UserError(CAUSES[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error));
   }

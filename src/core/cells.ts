@@ -30,7 +30,7 @@ export function cellReader(
 ): CellReader {
   const convert = converter(column.type, cells, assumedMark);
   const choose = column.enum && chooser(column.enum);
-  const pattern = column.pattern === undefined ? undefined : new RegExp(column.pattern, "u");
+  const pattern = column.pattern === undefined ? undefined : patternOf(column.pattern);
   const absent = column.required ? new Fault(`column "${column.name}" needs a value`) : null;
   const whenEmpty = column.default === undefined ? absent : column.default;
 
@@ -44,6 +44,11 @@ export function cellReader(
     if (!(value instanceof Fault)) return value;
     return new Fault(`column "${column.name}": ${showCell(cell)} ${value.reason}`);
   };
+}
+
+/** Unicode mode is needed for `\p{L}`, but refuses the idle escapes that people write, such as `\_`. */
+export function patternOf(source: string): RegExp {
+  return new RegExp(source, /\\[pPu]\{/.test(source) ? "u" : "");
 }
 
 export function isEmpty(cell: Value): boolean {

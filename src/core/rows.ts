@@ -4,7 +4,7 @@ import { entriesOf, fieldOf, itemsOf, type Value } from "../model/value.js";
 import { evaluateCondition } from "../template/index.js";
 import { cellText, isEmpty, isScalar, showCell } from "./cells.js";
 import { Fault } from "./reading.js";
-import { type RowList, rowTyper, type TypedRow } from "./row-types.js";
+import { faultOfRow, type RowList, rowTyper, type TypedRow } from "./row-types.js";
 
 export type { RowList } from "./row-types.js";
 
@@ -54,11 +54,13 @@ export function checkRows(
 
   for (let position = 0; position < rows.length; position++) {
     const typed = typeRow(position);
-    const verdict = passes(typed);
+    const unreadable = faultOfRow(rows[position] ?? null);
+    const verdict = unreadable !== undefined || passes(typed);
     if (verdict === false) continue;
     const { row } = typed;
     const declared = rules.key === undefined ? rows.rowKeys?.[position] : declaredKey(row, rules.key);
-    const error = typed.error ?? [verdict, declared].find((step) => step instanceof Fault)?.reason;
+    const error =
+      unreadable ?? typed.error ?? [verdict, declared].find((step) => step instanceof Fault)?.reason;
 
     let key: string;
     if (declared === undefined || declared instanceof Fault) {
