@@ -6,7 +6,7 @@ import { messageOf } from "../model/user-error.js";
 import { entriesOf, itemsOf, type TaggedScalar, tagOf, type Value } from "../model/value.js";
 import { dateOrderOf, readDate } from "./dates.js";
 import { durationFault, parseDuration } from "./duration.js";
-import { type DecimalMark, decimalMarkOf, readNumber } from "./numbers.js";
+import { decimalMarkOf, readNumber } from "./numbers.js";
 import { Fault, plainText } from "./reading.js";
 
 /** Reads one cell of a column; undefined stands for a row that lacks it. A fault is a whole message. */
@@ -19,16 +19,14 @@ const MOST_CHOICES_SHOWN = 12;
 const TRUE = /^(true|t|yes|y|on|1)$/i;
 const FALSE = /^(false|f|no|n|off|0)$/i;
 
-/**
- * `cells` is the whole column, which settles what one cell cannot: the order of day and month, and the
- * decimal mark. `assumedMark` holds where the column proves none.
- */
-export function cellReader(
-  column: Column,
-  cells: Iterable<unknown> = [],
-  assumedMark?: DecimalMark,
-): CellReader {
-  const convert = converter(column.type, cells, assumedMark);
+/** Whether the other cells settle what one cannot: the order of day and month, or the decimal mark. */
+export function isJudgedWhole({ type }: Column): boolean {
+  return type === "date" || type === "number" || type === "integer";
+}
+
+/** `cells` is the whole column, where that is needed. */
+export function cellReader(column: Column, cells: Iterable<unknown> = []): CellReader {
+  const convert = converter(column.type, cells);
   const choose = column.enum && chooser(column.enum);
   const pattern = column.pattern === undefined ? undefined : patternOf(column.pattern);
   const absent = column.required ? new Fault(`column "${column.name}" needs a value`) : null;
@@ -73,15 +71,16 @@ export function showCell(cell: Value): string {
   return isScalar(cell) ? JSON.stringify(short) : short;
 }
 
-function converter(type: ColumnType, cells: Iterable<unknown>, assumedMark?: DecimalMark): Converter {
+function converter(type: ColumnType, cells: Iterable<unknown>): Converter {
   switch (type) {
     case "string":
       return (cell) => (isScalar(cell) ? cellText(cell) : new Fault("is not text"));
     case "integer":
     case "number": {
-      const mark = decimalMarkOf(cells) ?? assumedMark;
+      const mark = decimalMarkOf(cells);
       return (cell) => {
         if (typeof cell === "string") return readNumber(cell, type, mark);
+        if (typeof cell === "number" && (type === "number" || Number.isInteger(cell))) return cell;
         const number = tagOf(cell) === "float" ? toValue(fromValue(cell)) : cell;
         return readNumber(cellText(number), type, "point");
       };

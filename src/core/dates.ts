@@ -10,6 +10,8 @@ const TIME = /(?:t|,? )(\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?) ?(?:z|ut
 const MIDNIGHT = /^(00?(:00)+([.,]0+)?|12(:00)+ ?am)$/;
 const WEEKDAY = /^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? /;
 
+// Days that every month has, which most cells are and which need no more checking.
+const ISO = /^[1-9]\d{3}-(0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])$/;
 const YEAR_FIRST = /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)$/;
 const COMPACT = /^(\d{4})(\d\d)(\d\d)$/;
 const YEAR_LAST = /^(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4})$/;
@@ -29,6 +31,7 @@ export function parseDate(text: string, order?: DateOrder): string | undefined {
 /** The order of day and month that a column proves, as `31/12/2025` does. */
 export function dateOrderOf(cells: Iterable<unknown>): DateOrder | undefined {
   return consensus(cells, (text) => {
+    if (ISO.test(text)) return undefined;
     const readings = bothReadings(splitTime(text).day);
     if (!readings?.dayFirst === !readings?.monthFirst) return undefined;
     return readings?.dayFirst ? "day-first" : "month-first";
@@ -36,6 +39,7 @@ export function dateOrderOf(cells: Iterable<unknown>): DateOrder | undefined {
 }
 
 export function readDate(text: string, order?: DateOrder): string | Fault {
+  if (ISO.test(text)) return text;
   const { day, time } = splitTime(text);
   const date = readDay(day, order);
   if (date instanceof Fault || time === undefined || MIDNIGHT.test(time)) return date;

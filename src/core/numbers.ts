@@ -7,6 +7,7 @@ export type DecimalMark = "point" | "comma" | "mixed" | "unproven";
 
 const LONGEST_TEXT = 400;
 const SMALL_INTEGER = /^\d{1,15}$/;
+const PLAIN_DECIMAL = /^\d{1,12}\.\d\d?$/;
 // Thousands come in threes, or in twos before the last three, as in India.
 const WITH_POINT = /^(\d*|[1-9]\d{0,2}(?:[, ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.(\d*))?(e[+-]?\d+)?$/;
 const WITH_COMMA = /^(\d+|[1-9]\d{0,2}(?:[. ]\d{3})+)(?:,(\d+))?(e[+-]?\d+)?$/;
@@ -14,6 +15,8 @@ const WITH_COMMA = /^(\d+|[1-9]\d{0,2}(?:[. ]\d{3})+)(?:,(\d+))?(e[+-]?\d+)?$/;
 /** The decimal mark that a column proves, as `0,5` and `1,234.5` do. */
 export function decimalMarkOf(cells: Iterable<unknown>): DecimalMark | undefined {
   return consensus(cells, (text) => {
+    if (SMALL_INTEGER.test(text)) return undefined;
+    if (PLAIN_DECIMAL.test(text)) return "point";
     const { point, comma } = bothReadings(text);
     if ((point === undefined) === (comma === undefined)) return undefined;
     return point === undefined ? "comma" : "point";
@@ -22,7 +25,7 @@ export function decimalMarkOf(cells: Iterable<unknown>): DecimalMark | undefined
 
 /** Reads a number as people write it. A whole one is an int however it is spelt, and keeps all its digits. */
 export function readNumber(text: string, wanted: "integer" | "number", mark?: DecimalMark): Value | Fault {
-  if (SMALL_INTEGER.test(text)) return Number(text);
+  if (SMALL_INTEGER.test(text) || (wanted === "number" && PLAIN_DECIMAL.test(text))) return Number(text);
   const plain = plainNumber(text, wanted, mark);
   if (plain instanceof Fault) return plain;
   const digits = /^(-?\d+)(\.0*)?$/.exec(plain)?.[1];

@@ -1,6 +1,6 @@
 import type { RowRules } from "../model/columns.js";
-import { entriesOf, fieldOf, mappingOf, type Value } from "../model/value.js";
-import { type CellReader, cellReader, isScalar, showCell } from "./cells.js";
+import { entriesOf, fieldOf, mappingOf, tagOf, type Value } from "../model/value.js";
+import { type CellReader, cellReader, isJudgedWhole, isScalar, showCell } from "./cells.js";
 import { nameMatcher } from "./column-names.js";
 import { Fault } from "./reading.js";
 
@@ -48,68 +48,110 @@ export function faultOfRow(row: Value): string | undefined {
   return typeof reason === "string" ? reason : undefined;
 }
 
+/** Gives a function that makes a mapping of these names from their cells, faster than `mappingOf` for each row. */
+export function rowMaker(names: readonly Value[]): (cells: readonly (Value | undefined)[]) => Value {
+  const entriesFor = (cells: readonly (Value | undefined)[]): Entries =>
+    names.map((name, index) => [name, cells[index] ?? null]);
+  if (tagOf(mappingOf(entriesFor([]))) !== undefined) return (cells) => mappingOf(entriesFor(cells));
+  return (cells) => {
+    const row: Record<string, Value> = {};
+    for (let index = 0; index < names.length; index++) row[names[index] as string] = cells[index] ?? null;
+    return row;
+  };
+}
+
+/** How the cells of rows with the same headers are laid out. Most tables have one shape. */
+interface Shape {
+  readonly headers: readonly Value[];
+  /** For each declared column, the index of its cell. It is past the last cell when the row has none. */
+  readonly indexes: readonly number[];
+  /** The index at which a mapping's key goes, unless the row has that column itself. */
+  readonly rowKeyIndex?: number;
+  readonly make: ReturnType<typeof rowMaker>;
+}
+
+interface Fields {
+  readonly shape: Shape;
+  readonly cells: (Value | undefined)[];
+}
+
 /** Gives a function from a position to that row, with its declared columns named, filled in and typed. */
 export function rowTyper(rows: RowList, rules: RowRules): (position: number) => TypedRow {
   const columns = rules.columns ?? [];
   const declared = declaredNames(rules);
   if (declared.length === 0 && !rows.rowKeys) return (position) => ({ row: rows[position] ?? null });
 
-  const fieldsAt = fieldReader(rows, rules, declared);
-  function* cellsOf(name: string): Iterable<Value | undefined> {
-    for (let position = 0; position < rows.length; position++) {
-      const fields = fieldsAt(position);
-      if (!(fields instanceof Fault || fields.has(FAULT_FIELD))) yield fields.get(name);
-    }
+  const fieldsAt = fieldReader(rows, rules);
+  const evidence = columns.map((column) => (isJudgedWhole(column) ? ([] as string[]) : undefined));
+  for (let position = evidence.some(Boolean) ? 0 : rows.length; position < rows.length; position++) {
+    const fields = fieldsAt(position);
+    if (fields instanceof Fault || faultOfRow(rows[position] ?? null) !== undefined) continue;
+    fields.shape.indexes.forEach((index, column) => {
+      const cell = fields.cells[index];
+      if (typeof cell === "string") evidence[column]?.push(cell);
+    });
   }
-  const readers = columns.map((column) => [column.name, cellReader(column, cellsOf(column.name))] as const);
+  const readers = columns.map((column, index) => cellReader(column, evidence[index]));
 
   return (position) => {
     const fields = fieldsAt(position);
-    if (!(fields instanceof Fault)) return typeFields(fields, readers);
-    return { row: rows[position] ?? null, error: fields.reason, badColumns: declared };
+    if (fields instanceof Fault)
+      return { row: rows[position] ?? null, error: fields.reason, badColumns: declared };
+    const { shape, cells } = fields;
+    let faults: Map<string, string> | undefined;
+    shape.indexes.forEach((index, column) => {
+      const value = (readers[column] as CellReader)(cells[index]);
+      if (value instanceof Fault) faults = (faults ?? new Map()).set(columns[column]?.name, value.reason);
+      else cells[index] = value;
+    });
+    const row = shape.make(cells);
+    return faults ? { row, error: [...faults.values()].join("; "), badColumns: [...faults.keys()] } : { row };
   };
 }
 
-function typeFields(
-  fields: Map<Value, Value>,
-  readers: readonly (readonly [string, CellReader])[],
-): TypedRow {
-  let faults: Map<string, string> | undefined;
-  for (const [name, read] of readers) {
-    const value = read(fields.get(name));
-    if (value instanceof Fault) faults = (faults ?? new Map()).set(name, value.reason);
-    else fields.set(name, value);
-  }
-  const row = mappingOf([...fields]);
-  return faults ? { row, error: [...faults.values()].join("; "), badColumns: [...faults.keys()] } : { row };
-}
-
-/** Gives a function from a position to that row's cells, under the names that the rules use. */
-function fieldReader(
-  rows: RowList,
-  rules: RowRules,
-  declared: readonly string[],
-): (position: number) => Map<Value, Value> | Fault {
+/** Gives a function from a position to a fresh list of that row's cells. */
+function fieldReader(rows: RowList, rules: RowRules): (position: number) => Fields | Fault {
+  const declared = declaredNames(rules);
   const match = nameMatcher(declared);
-  const keyColumn = rules.key ?? MAPPING_COLUMNS.key;
   const soleColumn = soleColumnOf(rules, rows.rowKeys !== undefined);
+  let shape: Shape | undefined;
 
   return (position) => {
     const row = rows[position] ?? null;
     const rowKey = rows.rowKeys?.[position];
-    let entries: Entries | undefined = entriesOf(row);
-    if (rowKey !== undefined && row === null) entries = [];
+    let parts = headersAndCells(row);
+    if (rowKey !== undefined && row === null) parts = [[], []];
     else if (soleColumn !== undefined && (rowKey !== undefined || isScalar(row)))
-      entries ??= [[soleColumn, row]];
-    if (!entries)
-      return new Fault(`the row must be a mapping of ${declared.join(", ")}, not ${showCell(row)}`);
+      parts ??= [[soleColumn], [row]];
+    if (!parts) return new Fault(`the row must be a mapping of ${declared.join(", ")}, not ${showCell(row)}`);
 
-    const fields = new Map<Value, Value>();
-    for (const [header, cell] of entries) {
-      const name = typeof header === "string" ? match(header) : header;
-      if (fields.has(name)) return new Fault(`the row gives column ${showCell(name)} twice`);
-      fields.set(name, cell);
+    const [headers, cells] = parts;
+    if (
+      headers.length !== shape?.headers.length ||
+      shape.headers.some((header, at) => header !== headers[at])
+    ) {
+      const names = headers.map((header) => (typeof header === "string" ? match(header) : header));
+      const twice = declared.find((name) => names.indexOf(name) !== names.lastIndexOf(name));
+      if (twice !== undefined) return new Fault(`the row gives column "${twice}" twice`);
+      shape = shapeOf(headers, names, rules, rowKey !== undefined);
     }
-    return rowKey === undefined || fields.has(keyColumn) ? fields : new Map([[keyColumn, rowKey], ...fields]);
+    if (shape.rowKeyIndex !== undefined) cells[shape.rowKeyIndex] = rowKey;
+    return { shape, cells };
   };
+}
+
+function headersAndCells(row: Value): [Value[], (Value | undefined)[]] | undefined {
+  const isPlain = typeof row === "object" && row !== null && !Array.isArray(row) && tagOf(row) === undefined;
+  if (isPlain) return [Object.keys(row), Object.values(row)];
+  const entries = entriesOf(row);
+  return entries && [entries.map(([header]) => header), entries.map(([, cell]) => cell)];
+}
+
+function shapeOf(headers: readonly Value[], names: Value[], rules: RowRules, isFromMapping: boolean): Shape {
+  const keyColumn = rules.key ?? MAPPING_COLUMNS.key;
+  const rowKeyIndex = isFromMapping && !names.includes(keyColumn) ? names.push(keyColumn) - 1 : undefined;
+  const indexes = (rules.columns ?? []).map(({ name }) =>
+    names.includes(name) ? names.indexOf(name) : names.push(name) - 1,
+  );
+  return { headers, indexes, rowKeyIndex, make: rowMaker(names) };
 }

@@ -108,8 +108,8 @@ class KeyRegister {
 
   /** The position that owns the key: this one, unless another came first. */
   claim(key: string, position: number): number {
-    // `é` can be one character or two, and looks the same.
-    const identity = key.normalize();
+    // Keys that look the same are the same: `é` can be one character or two.
+    const identity = key.trim().normalize();
     const owner = this.#owners.get(identity);
     if (owner === undefined) this.#owners.set(identity, position);
     return owner ?? position;

@@ -97,7 +97,7 @@ function quotedSplitter(separator: string): (text: string) => Pick<GridRow, "cel
   return (text) => {
     let { data, errors } = parse(text);
     // People type `a, "b, c"`, where the standard sees no quoted cell.
-    if (data[0]?.some((cell) => /^ +"/.test(cell) && !text.includes(quoted(cell)))) {
+    if (data[0]?.some((cell) => cell.startsWith(" ") && /^ +"/.test(cell) && !text.includes(quoted(cell)))) {
       ({ data, errors } = parse(text.replace(paddedQuote, "$1")));
     }
     const cells = (data[0] ?? []).map((cell) => {

@@ -2,7 +2,7 @@ import { foldName } from "../../core/column-names.js";
 import { readNumber } from "../../core/numbers.js";
 import { commonest, filledCells, type GridRow, LEADING_ROWS } from "./grid.js";
 
-const RULE = /^([-=_:*]{3,}|)$/;
+const RULE = /^([-=_:*]{3,}|```\w*|)$/;
 const TOTAL = /^((grand )?totals?|sum):?$/i;
 // A labelled line, a copyright, or more words than a name has.
 const NOTE = /^[\p{L} ]+: |^[©*]|^(\S+\s+){9}/u;
@@ -12,11 +12,20 @@ export function findHeader(rows: readonly GridRow[], declared: readonly string[]
   const sample = rows.slice(0, LEADING_ROWS);
   const usual = commonest(sample.map(filledCells).filter((filled) => filled > 1));
   // One row with a stray separator does not make a title of the header of a single column.
-  const width = usual.times > 1 || sample.length === 1 ? usual.value : 1;
+  const width = usual.times > 1 ? usual.value : 1;
+  const firstGap = sample.findIndex(({ line }, index) => {
+    const above = sample[index - 1];
+    return above !== undefined && line > (above.lastLine ?? above.line) + 1;
+  });
   const isTitle = (row: GridRow, index: number): boolean => {
     if (isRule(row) || (row.mayBeComment && row.cells[0] !== "#")) return true;
-    const next = sample[index + 1];
-    const isSetOff = next !== undefined && next.line > (row.lastLine ?? row.line) + 1;
+    const isSetOff = index < firstGap;
+    // Over one column, shape says little: a title is some words, with a blank line further down.
+    if (width === 1)
+      return (
+        isSetOff &&
+        sample.slice(0, firstGap).every(({ cells }) => cells.length === 1 && cells[0]?.includes(" "))
+      );
     const filled = filledCells(row);
     return filled * 2 <= width || (isSetOff && filled < width);
   };
@@ -34,7 +43,7 @@ export function findHeader(rows: readonly GridRow[], declared: readonly string[]
   return scores[byShape] === best ? byShape : scores.indexOf(best);
 }
 
-/** A line of dashes, as under the header of a printed table. */
+/** A line of dashes, as under the header of a printed table, or a Markdown fence. */
 export function isRule({ cells, fault }: GridRow): boolean {
   return fault === undefined && cells.every((cell) => RULE.test(cell));
 }

@@ -2,7 +2,7 @@ import { showCell } from "../../core/cells.js";
 import { nameMatcher } from "../../core/column-names.js";
 import { decimalMarkOf, readNumber } from "../../core/numbers.js";
 import { Fault } from "../../core/reading.js";
-import { brokenRow, declaredNames } from "../../core/row-types.js";
+import { brokenRow, declaredNames, rowMaker } from "../../core/row-types.js";
 import type { Column, RowRules } from "../../model/columns.js";
 import { mappingOf, type Value } from "../../model/value.js";
 import type { Source } from "../yaml/index.js";
@@ -28,10 +28,14 @@ export function tableOfGrid(grid: Grid, rules: RowRules): Table {
   const footer = findFooter(body, headings.length);
   body.length -= footer.length;
   const faultOf = rowChecker(grid, header, headings, body);
+  const names = headings.map(({ name }) => name);
+  const makeRow = rowMaker(names);
   const rows = body.map((row) => {
     const cells = cellsOf(row, headings);
     const fault = faultOf(row);
-    return fault === undefined ? mappingOf(cells) : brokenRow(cells, fault);
+    if (fault === undefined && cells.length === names.length) return makeRow(cells);
+    const entries = cells.map((cell, index) => [names[index] ?? "", cell] as const);
+    return fault === undefined ? mappingOf(entries) : brokenRow(entries, fault);
   });
 
   const lines = body.map(({ line }) => line);
@@ -49,7 +53,7 @@ export function tableOfGrid(grid: Grid, rules: RowRules): Table {
   return {
     rows,
     placeOf: (offset) => ({ source, offset }),
-    headers: headings.map(({ name }) => name),
+    headers: names,
     headerAt: lineOf(file, header.line),
     hint: grid.hint,
     warnings: warnings.map(({ line, message }) => ({ at: lineOf(file, line), message })),
@@ -80,14 +84,14 @@ function isComment(row: GridRow, header: GridRow): boolean {
   return row.cells.length > 1 && row.cells.every((cell, index) => cell === header.cells[index]);
 }
 
-function cellsOf(row: GridRow, headings: readonly Heading[]): [string, Value][] {
-  const cells: [string, Value][] = [];
-  for (const { name, index, column } of headings) {
+function cellsOf(row: GridRow, headings: readonly Heading[]): Value[] {
+  const cells: Value[] = [];
+  for (const { index, column } of headings) {
     const cell = row.cells[index];
     if (cell === undefined) break;
     // What a sheet stores as a number owes nothing to the decimal mark of the column's text cells.
     const isNumber = column?.type === "number" && row.numbers?.includes(index);
-    cells.push([name, isNumber ? Number(cell) : cell]);
+    cells.push(isNumber ? Number(cell) : cell);
   }
   return cells;
 }

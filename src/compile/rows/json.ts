@@ -3,7 +3,7 @@ import { type Limits, pastLimit } from "../../model/limits.js";
 import type { Value } from "../../model/value.js";
 import type { Entry, Node, Place, Scalar, Source } from "../yaml/index.js";
 import { library } from "./libraries.js";
-import { TableError, tooManyRows } from "./table.js";
+import { NO_ROWS_HINT, TableError, tooManyRows } from "./table.js";
 
 /** Why each `faulty` node is so. */
 export type NodeFaults = (node: Node) => string | undefined;
@@ -24,7 +24,7 @@ export function readJson(text: string, source: Source, limits: Limits): Document
   return { root: reader.read(text, 0), faultOf: (node) => reader.faults.get(node) };
 }
 
-/** One value a line, as a list. A line that is not JSON is a faulty item. */
+/** One value a line, as a list, unless the text is plain JSON. A line that is not JSON is a faulty item. */
 export function readJsonLines(text: string, source: Source, limits: Limits): Document {
   const reader = new JsonReader(source, limits);
   const items: Node[] = [];
@@ -41,7 +41,12 @@ export function readJsonLines(text: string, source: Source, limits: Limits): Doc
       items.push(broken);
     }
   }
-  return { root: { kind: "list", source, offset: 0, items }, faultOf: (node) => reader.faults.get(node) };
+  // A failed export leaves an empty file, which must not pass for a fleet with no rows.
+  if (items.length === 0) throw new TableError("The file is empty.", { source, offset: 0 }, NO_ROWS_HINT);
+  const [first] = items;
+  const root: Node =
+    items.length === 1 && first?.kind === "list" ? first : { kind: "list", source, offset: 0, items };
+  return { root, faultOf: (node) => reader.faults.get(node) };
 }
 
 class JsonSyntaxError extends TableError {

@@ -16,7 +16,7 @@ import {
   yamlReading,
 } from "../yaml/index.js";
 import type { Document, NodeFaults } from "./json.js";
-import { type Table, TableError } from "./table.js";
+import { NO_ROWS_HINT, type Table, TableError } from "./table.js";
 
 /** The rows of a YAML or JSON document: a list, a list under a key, or a mapping whose keys are the row keys. */
 export function tableOfDocument({ root, faultOf }: Document, rules: RowRules, under?: string): Table {
@@ -75,7 +75,7 @@ export function faultFinder(reported: readonly Diagnostic[]): NodeFaults {
 
 export function tableOfNode(node: Node, rules: RowRules, faultOf: NodeFaults): Table {
   if (node.kind === "scalar") {
-    const hint = isNull(node) ? "Write [] for a table with no rows." : undefined;
+    const hint = isNull(node) ? NO_ROWS_HINT : undefined;
     throw new TableError(`Rows must be a list or a mapping, not ${describeNode(node)}.`, node, hint);
   }
   const isKeyed = node.kind === "mapping";

@@ -33,6 +33,8 @@ export class TableError extends UserError {
   }
 }
 
+export const NO_ROWS_HINT = "Write [] for a table with no rows.";
+
 export function lineOf(file: string, line: number): Position {
   return { file, line, column: 1 };
 }

@@ -8,7 +8,7 @@ import { readJson } from "./json.js";
 import { tableOfDocument, tableOfNode } from "./node-table.js";
 import { readSnapshot, snapshotFile } from "./snapshots.js";
 import type { EnvSource, FunctionSource, RowSource } from "./source.js";
-import { type Table, type TableBuilder, TableError, tooManyRows } from "./table.js";
+import { NO_ROWS_HINT, type Table, type TableBuilder, TableError, tooManyRows } from "./table.js";
 
 export interface TablesOptions {
   readonly limits: Limits;
@@ -69,6 +69,7 @@ export class Tables {
         `The environment variable ${name} is not set.${didYouMean(name, Object.keys(env))}`,
       );
     }
+    if (text === "") throw new TableError(`The environment variable ${name} is empty.`, at, NO_ROWS_HINT);
     if (!/^[[{]/.test(text)) {
       // Where there are lines, a comma belongs to its item.
       const items = text.split(/[\r\n]/.test(text) ? /,?[ \t]*[\r\n]|,$/ : ",");
