@@ -1,4 +1,23 @@
 #!/usr/bin/env node
-import { Command } from "commander";
+import { CommanderError } from "commander";
+import { EXIT } from "./exit.js";
+import { createProgram } from "./program.js";
 
-await new Command("dagfleet").parseAsync();
+// A reader such as `head` may leave early, and a run must still end in good order.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE" && error.code !== "EIO") throw error;
+  });
+}
+
+try {
+  await createProgram().parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? EXIT.fine : EXIT.couldNotStart;
+  } else {
+    const { reportFailure } = await import("./output/failure.js");
+    reportFailure(error, process.argv.includes("--json"));
+    process.exitCode = EXIT.couldNotStart;
+  }
+}

@@ -1,5 +1,7 @@
 import { type Arg, isArgLeaf, leavesOf } from "../model/arg.js";
 import type { Dag, LaneGroup, Task } from "../model/dag.js";
+import { didYouMean } from "../model/suggest.js";
+import { UserError } from "../model/user-error.js";
 
 /** The nodes that run together: those of a whole run, or of each lane of one group. */
 export interface Scope {
@@ -79,6 +81,15 @@ export class Graph {
       while (group && group !== id) group = this.parentGroup(group);
       return group === id || task.inLanes === id;
     });
+  }
+
+  /** The tasks that a person means by a task's or a group's id, in full or short. Throws if there are none. */
+  tasksNamed(name: string): Task[] {
+    const ids = [...this.dag.tasks, ...this.dag.groups].map(({ id }) => id);
+    const id = ids.includes(name) ? name : ids.find((each) => each.endsWith(`.${name}`));
+    if (id !== undefined) return this.tasksOf(id);
+    const names = ids.flatMap((each) => [each, each.slice(each.lastIndexOf(".") + 1)]);
+    throw new UserError(`${this.dag.id} has no task or group "${name}".${didYouMean(name, names)}`);
   }
 
   private parentGroup(id: string): string | undefined {

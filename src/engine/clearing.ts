@@ -1,6 +1,4 @@
 import type { Graph, GroupVertex, Scope, Vertex } from "../core/graph.js";
-import { didYouMean } from "../model/suggest.js";
-import { UserError } from "../model/user-error.js";
 import type { InstanceFilter, InstanceRef, Resets } from "../store/resets.js";
 
 /** Which task instances to run again. Each filter that is given narrows the choice. */
@@ -61,18 +59,9 @@ class Clearing {
 
   private chosenVertices(): Vertex[] {
     const { tasks } = this.selection;
-    const { dag, vertices } = this.graph;
+    const { vertices } = this.graph;
     if (!tasks) return [...vertices.values()];
-    return tasks.flatMap((name) => {
-      const exact = this.graph.tasksOf(name);
-      const found = exact.length > 0 ? exact : dag.tasks.filter(({ id }) => id.endsWith(`.${name}`));
-      if (found.length > 0) return found.map(({ id }) => vertices.get(id) as Vertex);
-      const names = [...dag.tasks, ...dag.groups].flatMap(({ id }) => [
-        id,
-        id.slice(id.lastIndexOf(".") + 1),
-      ]);
-      throw new UserError(`${dag.id} has no task or group "${name}".${didYouMean(name, names)}`);
-    });
+    return tasks.flatMap((name) => this.graph.tasksNamed(name)).map(({ id }) => vertices.get(id) as Vertex);
   }
 
   /** A lane's key stands for all that is in the lane, whatever labels its items and inner lanes have. */

@@ -4,7 +4,7 @@ import type { RunRecord } from "../model/records.js";
 import { UserError } from "../model/user-error.js";
 import type { Lock } from "../store/backend.js";
 import type { Store } from "../store/store.js";
-import { clearInstances, type Selection } from "./clearing.js";
+import { type Cleared, clearInstances, type Selection } from "./clearing.js";
 import { Driver, type EngineOptions, type RunObserver } from "./driver.js";
 import { LiveRun } from "./live-run.js";
 import { newRunRecord, type RunRequest } from "./new-run.js";
@@ -52,9 +52,9 @@ export class Engine {
 
   /**
    * Makes the selected instances run again, along with whatever the run never finished, and drives the
-   * run from here. Resolves to the number of instances cleared.
+   * run from here.
    */
-  clear(runId: string, selection: Selection): Promise<number> {
+  clear(runId: string, selection: Selection): Promise<Cleared> {
     return this.driver.loop.call(async () => {
       await this.driver.flush();
       const live = this.driver.runs.get(runId);
@@ -64,18 +64,18 @@ export class Engine {
         clearInstances(resets, record.serial, graph, selection),
       );
       if (cleared.anything) await this.driver.reload(live);
-      return cleared.tasks;
+      return cleared;
     });
   }
 
-  /** Fails the run and kills its tasks. False if the run is not under way here. */
-  cancel(runId: string, reason = "the run was cancelled"): Promise<boolean> {
+  /** Fails the runs and kills their tasks. Resolves to the ids of those that were under way here. */
+  cancel(runIds: readonly string[], reason = "the run was cancelled"): Promise<string[]> {
     return this.driver.loop.call(async () => {
       await this.driver.flush();
-      const run = this.driver.runs.get(runId);
-      if (run) this.driver.interrupt(run, { reason, running: "failed" });
+      const runs = runIds.flatMap((id) => this.driver.runs.get(id) ?? []);
+      for (const run of runs) this.driver.interrupt(run, { reason, running: "failed" });
       await this.driver.flush();
-      return run !== undefined;
+      return runs.map(({ record }) => record.id);
     });
   }
 
@@ -95,7 +95,7 @@ export class Engine {
     await this.lock.release();
   }
 
-  private async reopen(runId: string, selection: Selection): Promise<number> {
+  private async reopen(runId: string, selection: Selection): Promise<Cleared> {
     const { run, cleared } = await this.options.store.transaction(async (store) => {
       const record = await findRun(store, runId);
       if (await isDriven(store, record))
@@ -110,7 +110,7 @@ export class Engine {
       return { run: new LiveRun(record, dag, true), cleared };
     });
     if (run) this.driver.takeOn(run);
-    return cleared.tasks;
+    return { ...cleared, anything: run !== undefined };
   }
 }
 

@@ -117,3 +117,13 @@ export function newTaskRecord(
 export function placeholderIndex(lane: number): number {
   return -2 - lane;
 }
+
+/** What tells an instance from the others of its task: its key, or else its index. */
+export function itemLabel({ key, mapIndex }: TaskRecord): string | null {
+  return key ?? (mapIndex < 0 ? null : `#${mapIndex}`);
+}
+
+export function instanceName(record: TaskRecord): string {
+  const item = itemLabel(record);
+  return item === null ? record.taskId : `${record.taskId} [${item}]`;
+}

@@ -1,5 +1,5 @@
 import { type LaneRecord, NO_INDEX, type TaskRecord, type TryRecord } from "../model/records.js";
-import type { TaskState } from "../model/states.js";
+import type { LaneState, TaskState } from "../model/states.js";
 import { chunks } from "./bulk.js";
 import { laneRecord, taskRecord, tryRecord } from "./rows.js";
 import type { Db } from "./tables.js";
@@ -107,10 +107,11 @@ export class Tasks {
   }
 
   /** All of a group's lanes, a page at a time, by index. */
-  async *lanePages(run: number, groupId: string): AsyncGenerator<LaneRecord[]> {
+  async *lanePages(run: number, groupId: string, state?: LaneState): AsyncGenerator<LaneRecord[]> {
     for (let after = NO_INDEX; ; ) {
       const rows = await this.lanesOfGroup(run, groupId)
         .where("lane_index", ">", after)
+        .$if(state !== undefined, (query) => query.where("state", "=", state as LaneState))
         .orderBy("lane_index")
         .limit(PAGE_SIZE)
         .execute();

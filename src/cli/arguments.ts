@@ -1,0 +1,26 @@
+import { parseJson } from "../model/json.js";
+import { messageOf, UserError } from "../model/user-error.js";
+import type { Value } from "../model/value.js";
+
+export function jsonArgument(text: string, option: string): Value {
+  try {
+    return parseJson(text);
+  } catch (error) {
+    throw new UserError(`${option} is not valid JSON: ${messageOf(error)}`);
+  }
+}
+
+export function countArgument(text: string, option: string): number {
+  if (!/^\d+$/.test(text)) throw new UserError(`${option} must be a whole number, not "${text}"`);
+  return Number(text);
+}
+
+/** A time with no offset is read in `zone`. */
+export async function timeArgument(text: string, option: string, zone: string): Promise<number> {
+  const { DateTime } = await import("luxon");
+  const time = DateTime.fromISO(text.trim().replace(" ", "T"), { zone, locale: "en-US" });
+  if (!time.isValid || !/^\s*\d{4}-?\d\d-?\d\d/.test(text)) {
+    throw new UserError(`${option} must be a date or a time, as in 2026-03-15 or 2026-03-15T06:00:00Z, not "${text}"`);
+  }
+  return time.toMillis();
+}

@@ -1,0 +1,66 @@
+import { createReadStream, existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { logFile } from "../../execute/log-file.js";
+import { instanceName, type TaskRecord } from "../../model/records.js";
+import { UserError } from "../../model/user-error.js";
+import { namedRun, withHistory } from "../../project/open-store.js";
+import { RunReport } from "../../project/run-report.js";
+import type { Store } from "../../store/store.js";
+import { countArgument } from "../arguments.js";
+import type { Invocation } from "../command.js";
+import { EXIT, type ExitStatus } from "../exit.js";
+import { print, printable } from "../output/text.js";
+
+type LogsInvocation = Invocation<{ readonly key?: string; readonly index?: string; readonly try?: string }>;
+
+interface TryLog {
+  readonly record: TaskRecord;
+  readonly tryNumber: number;
+  readonly file: string;
+}
+
+export default function logs(invocation: LogsInvocation): Promise<ExitStatus> {
+  return withHistory(invocation.settings, async (store) => {
+    const tries = await chosenTries(store, invocation);
+    if (invocation.options.json) await printAsJson(tries);
+    else await printAsText(tries);
+    return EXIT.fine;
+  });
+}
+
+async function chosenTries(store: Store, { args, options, settings }: LogsInvocation): Promise<TryLog[]> {
+  const [runName, taskName] = args;
+  const { run, dag, graph } = await RunReport.of(store, await namedRun(store, runName));
+  const mapIndex = options.index === undefined ? undefined : countArgument(options.index, "--index");
+  const wantedTry = options.try === undefined ? undefined : countArgument(options.try, "--try");
+  const tries: TryLog[] = [];
+  for (const task of taskName === undefined ? dag.tasks : graph.tasksNamed(taskName)) {
+    const place = { runId: run.id, task: dag.tasks.indexOf(task) };
+    for (const record of await store.tasks.matching(run.serial, task.id, { mapIndex, key: options.key })) {
+      const tryNumber = wantedTry ?? record.tries;
+      if (tryNumber < 1 || tryNumber > record.tries) continue;
+      tries.push({ record, tryNumber, file: logFile(settings.home, { ...place, mapIndex: record.mapIndex, tryNumber }) });
+    }
+  }
+  if (tries.length === 0) throw new UserError(`no such try has started in run ${run.id}`);
+  return tries;
+}
+
+/** A try that printed nothing has no file. */
+async function printAsText(tries: readonly TryLog[]): Promise<void> {
+  const written = tries.filter(({ file }) => existsSync(file));
+  if (written.length === 0) process.stderr.write("The log is empty.\n");
+  for (const { record, tryNumber, file } of written) {
+    if (tries.length > 1) await print(`==> ${printable(instanceName(record))}, try ${tryNumber} <==\n`);
+    for await (const chunk of createReadStream(file)) await print(chunk);
+  }
+}
+
+async function printAsJson(tries: readonly TryLog[]): Promise<void> {
+  for (const [index, { record, tryNumber, file }] of tries.entries()) {
+    const log = existsSync(file) ? await readFile(file, "utf8") : "";
+    const entry = { task_id: record.taskId, map_index: record.mapIndex, key: record.key ?? undefined, try: tryNumber, log };
+    await print(`${index === 0 ? "[" : ","}${JSON.stringify(entry)}`);
+  }
+  await print("]\n");
+}

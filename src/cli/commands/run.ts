@@ -1,0 +1,52 @@
+import type { RunRequest } from "../../engine/new-run.js";
+import type { RunRecord } from "../../model/records.js";
+import { messageOf, UserError } from "../../model/user-error.js";
+import { manualRun } from "../../project/manual-run.js";
+import { withEngine } from "../../project/with-engine.js";
+import { jsonArgument, timeArgument } from "../arguments.js";
+import type { Invocation } from "../command.js";
+import { driveToEnd, exitStatusOf } from "../drive.js";
+import { EXIT, type ExitStatus } from "../exit.js";
+import { printRun, printRuns } from "../output/runs.js";
+import { isGlob, selectDags } from "../select-dags.js";
+
+type RunInvocation = Invocation<{ readonly conf?: string; readonly logicalDate?: string }>;
+
+export default async function run(invocation: RunInvocation): Promise<ExitStatus> {
+  const { settings, options, args } = invocation;
+  const [pattern = "*"] = args;
+  const { requests, complete } = await requestsFor(pattern, invocation);
+  return withEngine(settings, async (engine, store) => {
+    const runs = await driveToEnd(engine, options, requests.length, async () =>
+      (await engine.createRuns(requests)).map(({ id }) => id),
+    );
+    if (isGlob(pattern) && (options.json || runs.length > 1)) await printRuns(store, runs, invocation);
+    else await printRun(store, runs[0] as RunRecord, invocation);
+    return complete ? exitStatusOf(runs) : EXIT.failed;
+  });
+}
+
+/** Of many DAGs, one that cannot run is reported, and the others still do. */
+async function requestsFor(
+  pattern: string,
+  { settings, options }: RunInvocation,
+): Promise<{ requests: RunRequest[]; complete: boolean }> {
+  const conf = options.conf === undefined ? undefined : jsonArgument(options.conf, "--conf");
+  const { selected, complete } = await selectDags(settings, pattern);
+  const now = Date.now();
+  const requests: RunRequest[] = [];
+  const refusals: UserError[] = [];
+  for (const compiled of selected) {
+    const given = options.logicalDate;
+    const logicalDate = given === undefined ? now : await timeArgument(given, "--logical-date", "UTC");
+    try {
+      requests.push(await manualRun(compiled, { conf, logicalDate }, settings));
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      refusals.push(error);
+    }
+  }
+  if (requests.length === 0) throw refusals[0];
+  for (const refusal of refusals) process.stderr.write(`dagfleet: ${messageOf(refusal)}\n`);
+  return { requests, complete: complete && refusals.length === 0 };
+}

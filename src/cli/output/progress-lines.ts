@@ -1,0 +1,61 @@
+import type { Engine } from "../../engine/engine.js";
+import type { LiveRun } from "../../engine/live-run.js";
+import { instanceName, type TaskRecord } from "../../model/records.js";
+import { type Progress, stagesOf } from "./progress.js";
+import { formatCount, formatDuration, printable } from "./text.js";
+
+const COUNTS_EVERY_MS = 5000;
+/** Past this many lines about one task, only its counts are given. */
+const LINES_PER_TASK = 20;
+
+/** A line as each task ends or is to be retried, and the counts of large stages now and then. */
+export function showLines(engine: Engine, runCount: number): Progress {
+  const runs = new Set<LiveRun>();
+  const linesByTask = new Map<string, number>();
+  const lastCounts = new Map<string, string>();
+  const write = (lines: string[]): void => {
+    if (lines.length === 0) return;
+    const time = new Date().toISOString().slice(11, 19);
+    process.stderr.write(lines.map((line) => `${time} ${line}\n`).join(""));
+  };
+
+  const stopObserving = engine.observe((run, changes) => {
+    const lines: string[] = [];
+    if (!runs.has(run) && runCount === 1) lines.push(`${run.dag.id}: run ${run.record.id}`);
+    runs.add(run);
+    for (const task of changes?.tasks ?? []) {
+      if (task.state === "pending" || task.state === "running") continue;
+      const kind = `${task.error === null} ${task.taskId}`;
+      const count = linesByTask.get(kind) ?? 0;
+      if (count >= LINES_PER_TASK) continue;
+      linesByTask.set(kind, count + 1);
+      lines.push(`${runCount > 1 ? `${run.dag.id} ` : ""}${describeTask(task)}`);
+    }
+    write(lines);
+  });
+
+  const timer = setInterval(() => {
+    const lines: string[] = [];
+    for (const [id, { total, ended, running, tally }] of stagesOf(runs)) {
+      const counts = `${id}: ${formatCount(ended)} of ${formatCount(total)} ended, ${tally.failed} failed, ${running} running`;
+      if (total > LINES_PER_TASK && lastCounts.get(id) !== counts) lines.push(counts);
+      lastCounts.set(id, counts);
+    }
+    write(lines);
+  }, COUNTS_EVERY_MS);
+
+  return {
+    stop() {
+      stopObserving();
+      clearInterval(timer);
+    },
+  };
+}
+
+export function describeTask(task: TaskRecord): string {
+  const { state, error, notBefore, startedAt, endedAt } = task;
+  let timing = "";
+  if (endedAt !== null && notBefore !== null) timing = `, again in ${formatDuration(notBefore - endedAt)}`;
+  else if (endedAt !== null && startedAt !== null) timing = ` in ${formatDuration(endedAt - startedAt)}`;
+  return printable(`${instanceName(task)} ${state}${timing}${error === null ? "" : `: ${error}`}`);
+}

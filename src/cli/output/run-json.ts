@@ -1,0 +1,54 @@
+import type { TaskVertex } from "../../core/graph.js";
+import { readOutput } from "../../execute/stored-outputs.js";
+import { RETURN_VALUE } from "../../model/attempt.js";
+import { printJson } from "../../model/json.js";
+import { NO_INDEX, type TaskRecord } from "../../model/records.js";
+import type { RunReport } from "../../project/run-report.js";
+import { print } from "./text.js";
+
+const isoTime = (time: number | null): string | null => (time === null ? null : new Date(time).toISOString());
+
+/** Written a page at a time: a run may have millions of tasks. */
+export async function printRunJson(report: RunReport, home: string): Promise<void> {
+  const { run, dag, graph } = report;
+  const head = JSON.stringify({
+    run_id: run.id,
+    dag_id: run.dagId,
+    state: run.state,
+    logical_date: isoTime(run.logicalDate),
+    started_at: isoTime(run.startedAt),
+    ended_at: isoTime(run.endedAt),
+    error: run.error ?? undefined,
+    lanes: dag.laneGroups.length > 0 ? Object.fromEntries((await report.counts()).lanes) : undefined,
+  });
+  await print(`${head.slice(0, -1)},"tasks":[`);
+  let separator = "";
+  for (const { id } of dag.tasks) {
+    for await (const page of report.instances(graph.vertices.get(id) as TaskVertex)) {
+      let text = "";
+      for (const task of page) {
+        text += separator + (await taskJson(task, home));
+        separator = ",";
+        if (text.length < 1 << 20) continue;
+        await print(text);
+        text = "";
+      }
+      await print(text);
+    }
+  }
+  await print("]}");
+}
+
+async function taskJson(task: TaskRecord, home: string): Promise<string> {
+  const fields = JSON.stringify({
+    task_id: task.taskId,
+    map_index: Math.max(NO_INDEX, task.mapIndex),
+    key: task.key ?? undefined,
+    state: task.state,
+    tries: task.tries,
+    error: task.error ?? undefined,
+  });
+  const output = task.outputs?.[RETURN_VALUE];
+  if (output === undefined) return fields;
+  return `${fields.slice(0, -1)},"return_value":${printJson(await readOutput(home, output))}}`;
+}

@@ -1,0 +1,13 @@
+import { createRequire } from "node:module";
+import { Command } from "commander";
+import { addRunCommands } from "./run-commands.js";
+
+export function createProgram(): Command {
+  const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
+  const program = new Command("dagfleet")
+    .description("One template and a table of rows make a fleet of pipelines.")
+    .version(version)
+    .exitOverride();
+  addRunCommands(program.commandsGroup("Runs:"));
+  return program;
+}

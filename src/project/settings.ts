@@ -1,0 +1,73 @@
+import { existsSync, statSync } from "node:fs";
+import path from "node:path";
+import type { Capacity } from "../core/dispatch/capacity.js";
+import { DEFAULT_LIMITS, type Limits } from "../model/limits.js";
+import { CONFIG_FILE, readConfigFile, wholeNumber } from "./config-file.js";
+
+export type Env = Readonly<Record<string, string | undefined>>;
+
+/** Every path is absolute. */
+export interface Settings extends Capacity {
+  /** A folder, or one file. */
+  readonly dags: string;
+  /** `dags`, or the folder that it is in. */
+  readonly dagsFolder: string;
+  readonly defaults: string | undefined;
+  readonly home: string;
+  readonly python: string;
+  readonly limits: Limits;
+  readonly env: Env;
+}
+
+/** The settings that a flag or a `DAGFLEET_*` variable can give. */
+export interface Flags {
+  readonly dags?: string;
+  readonly defaults?: string;
+  readonly home?: string;
+  readonly python?: string;
+  readonly parallelism?: string | number;
+}
+
+/** Flags come first, then `DAGFLEET_*` variables, then dagfleet.config.yml. */
+export function loadSettings(flags: Flags, env: Env = process.env, cwd = process.cwd()): Settings {
+  const given = (name: keyof Flags): string | undefined =>
+    flags[name]?.toString() ?? (env[`DAGFLEET_${name.toUpperCase()}`] || undefined);
+  const givenPath = (name: keyof Flags): string | undefined => {
+    const value = given(name);
+    return value === undefined ? undefined : path.resolve(cwd, value);
+  };
+  const configFile = projectFolders(givenPath("dags") ?? path.join(cwd, "dags"), cwd)
+    .map((folder) => path.join(folder, CONFIG_FILE))
+    .find((file) => existsSync(file));
+  const config = configFile ? readConfigFile(configFile) : {};
+  const dags = givenPath("dags") ?? config.dags ?? path.join(cwd, "dags");
+  const python = given("python");
+  const parallelism = given("parallelism");
+  return {
+    dags,
+    dagsFolder: folderOf(dags),
+    defaults: givenPath("defaults") ?? config.defaults,
+    home: givenPath("home") ?? config.home ?? path.join(cwd, ".dagfleet"),
+    python: python?.includes("/") ? path.resolve(cwd, python) : (python ?? config.python ?? findPython(dags, cwd)),
+    parallelism: parallelism === undefined ? (config.parallelism ?? 32) : wholeNumber(parallelism, "parallelism"),
+    pools: config.pools ?? new Map(),
+    rateLimits: config.rateLimits ?? new Map(),
+    limits: { ...DEFAULT_LIMITS, ...config.limits },
+    env,
+  };
+}
+
+function folderOf(dags: string): string {
+  return statSync(dags, { throwIfNoEntry: false })?.isFile() ? path.dirname(dags) : dags;
+}
+
+/** Where a project's own files may be, nearest to the DAGs first. */
+function projectFolders(dags: string, cwd: string): string[] {
+  const folder = folderOf(dags);
+  return [folder, path.dirname(folder), cwd];
+}
+
+function findPython(dags: string, cwd: string): string {
+  const inVenvs = projectFolders(dags, cwd).map((folder) => path.join(folder, ".venv", "bin", "python"));
+  return inVenvs.find((file) => existsSync(file)) ?? "python3";
+}
