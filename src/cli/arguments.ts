@@ -20,7 +20,9 @@ export async function timeArgument(text: string, option: string, zone: string): 
   const { DateTime } = await import("luxon");
   const time = DateTime.fromISO(text.trim().replace(" ", "T"), { zone, locale: "en-US" });
   if (!time.isValid || !/^\s*\d{4}-?\d\d-?\d\d/.test(text)) {
-    throw new UserError(`${option} must be a date or a time, as in 2026-03-15 or 2026-03-15T06:00:00Z, not "${text}"`);
+    throw new UserError(
+      `${option} must be a date or a time, as in 2026-03-15 or 2026-03-15T06:00:00Z, not "${text}"`,
+    );
   }
   return time.toMillis();
 }

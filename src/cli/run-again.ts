@@ -8,7 +8,11 @@ import type { ExitStatus } from "./exit.js";
 import { printRun } from "./output/runs.js";
 
 /** Clears part of a run and follows it to its end. `whenNone` is called if that left nothing to do. */
-export async function runAgain(invocation: Invocation, selection: Selection, whenNone: () => void): Promise<ExitStatus> {
+export async function runAgain(
+  invocation: Invocation,
+  selection: Selection,
+  whenNone: () => void,
+): Promise<ExitStatus> {
   const { settings, options, args } = invocation;
   const { id } = await withHistory(settings, (store) => namedRun(store, args[0]));
   return withEngine(settings, async (engine, store) => {

@@ -7,14 +7,18 @@ const RUN_NAME = "RUN is a run's id, or a DAG's id for its newest run.";
 export function addRunCommands(program: Command): void {
   addCommand(program, "run [dag]", () => import("./commands/run.js"))
     .summary("run a DAG, or many, to the end")
-    .description("Runs a DAG to the end, paused or not. A glob such as 'ticker_*' runs many, and no DAG runs all.")
+    .description(
+      "Runs a DAG to the end, paused or not. A glob such as 'ticker_*' runs many, and no DAG runs all.",
+    )
     .option("--conf <json>", "the run's conf, which overrides params")
     .option("--logical-date <time>", "as in 2026-03-15 or 2026-03-15T06:00:00Z (default: now)")
     .option(...PARALLELISM);
 
   addCommand(program, "status [run]", () => import("./commands/status.js"))
     .summary("show how a run went")
-    .description(`Shows each task's states and every failure. ${RUN_NAME} The default is the newest run of all.`)
+    .description(
+      `Shows each task's states and every failure. ${RUN_NAME} The default is the newest run of all.`,
+    )
     .option("--all", "list every failure and key, however many");
 
   addCommand(program, "logs <run> [task]", () => import("./commands/logs.js"))

@@ -25,13 +25,17 @@ export async function selectDags(settings: Settings, pattern: string): Promise<S
   if (selected.length > 0) {
     printDiagnostics(errors);
     // A row or a file that is too broken to have an id may have been meant too.
-    const mayBeMeant = ({ dagId }: Diagnostic): boolean => !dagId || dagId.includes("${{") || !!matches?.(dagId);
+    const mayBeMeant = ({ dagId }: Diagnostic): boolean =>
+      !dagId || dagId.includes("${{") || !!matches?.(dagId);
     return { selected, complete: !matches || !errors.some(mayBeMeant) };
   }
   const own = errors.filter(({ dagId }) => dagId === pattern);
   if (own.length > 0) throw new ConfigError(`${pattern} has ${plural(own.length, "error")}`, own);
   const missing = matches ? `no DAG matches "${pattern}"` : `there is no DAG "${pattern}"`;
-  const suggestion = didYouMean(pattern, dags.map(({ dag }) => dag.id));
+  const suggestion = didYouMean(
+    pattern,
+    dags.map(({ dag }) => dag.id),
+  );
   const cause = errors.length > 0 && !suggestion ? " The errors above may be why." : "";
   throw new ConfigError(`${missing} in ${shortPath(settings.dags)}.${suggestion}${cause}`, errors);
 }

@@ -13,7 +13,8 @@ export async function confProblems(dag: Dag, conf: Value): Promise<string[]> {
       problems.add(`the param "${param.name}" has no default, so the conf must give it`);
     } else if (value !== undefined && param.schema) {
       const problem = await schemaProblem(value, param.schema);
-      if (problem) problems.add(`the param "${param.name}" cannot be ${printJson(value).slice(0, 80)}: ${problem}`);
+      if (problem)
+        problems.add(`the param "${param.name}" cannot be ${printJson(value).slice(0, 80)}: ${problem}`);
     }
   }
   return [...problems];
@@ -28,9 +29,15 @@ function allowsNull({ schema }: Param): boolean {
   return [schema?.type].flat().includes("null");
 }
 
-async function schemaProblem(value: Value, schema: NonNullable<Param["schema"]>): Promise<string | undefined> {
+async function schemaProblem(
+  value: Value,
+  schema: NonNullable<Param["schema"]>,
+): Promise<string | undefined> {
   const { Validator } = await import("@cfworker/json-schema");
   const plain = (data: Value): never => JSON.parse(printJson(data)) as never;
   const { errors } = new Validator(plain(schema), "2020-12").validate(plain(value));
-  return errors.at(-1)?.error.replace(/^Instance/, "it").replace(/\.$/, "");
+  return errors
+    .at(-1)
+    ?.error.replace(/^Instance/, "it")
+    .replace(/\.$/, "");
 }

@@ -32,7 +32,8 @@ export class ConfigError extends UserError {
 
 export function wholeNumber(text: string, name: string): number {
   const digits = text.replace(/(?<=\d)[_,](?=\d{3})/g, "");
-  if (!/^[1-9]\d*$/.test(digits)) throw new UserError(`${name} must be a whole number of 1 or more, not "${text}"`);
+  if (!/^[1-9]\d*$/.test(digits))
+    throw new UserError(`${name} must be a whole number of 1 or more, not "${text}"`);
   return Number(digits);
 }
 
@@ -45,17 +46,26 @@ export function readConfigFile(file: string): Config {
     dags: (entry) => ({ dags: read.scalar(entry, resolve) }),
     defaults: (entry) => ({ defaults: read.scalar(entry, resolve) }),
     home: (entry) => ({ home: read.scalar(entry, resolve) }),
-    python: (entry) => ({ python: read.scalar(entry, (text) => (text.includes("/") ? resolve(text) : text)) }),
+    python: (entry) => ({
+      python: read.scalar(entry, (text) => (text.includes("/") ? resolve(text) : text)),
+    }),
     parallelism: (entry) => ({ parallelism: read.scalar(entry, wholeNumber) }),
     pools: (entry) => ({ pools: read.each(entry, wholeNumber) }),
     rate_limits: (entry) => ({ rateLimits: read.each(entry, rate) }),
     limits: (entry) => ({ limits: Object.fromEntries(read.each(entry, limit)) }),
   };
   const config: Config = {};
-  for (const entry of read.entries(readYamlFile(file, { diagnostics, limits: DEFAULT_LIMITS }), CONFIG_FILE)) {
+  for (const entry of read.entries(
+    readYamlFile(file, { diagnostics, limits: DEFAULT_LIMITS }),
+    CONFIG_FILE,
+  )) {
     const name = entry.key.text.toLowerCase();
     if (Object.hasOwn(keys, name)) Object.assign(config, isNull(entry.value) ? {} : keys[name]?.(entry));
-    else diagnostics.error(entry.key, `There is no setting "${entry.key.text}".${didYouMean(name, Object.keys(keys))}`);
+    else
+      diagnostics.error(
+        entry.key,
+        `There is no setting "${entry.key.text}".${didYouMean(name, Object.keys(keys))}`,
+      );
   }
   if (diagnostics.errorCount > 0) throw new ConfigError(`${CONFIG_FILE} has errors`, diagnostics.list);
   return config;
@@ -84,12 +94,14 @@ class ConfigReader {
 
   entries(node: Node | undefined, name: string): readonly Entry[] {
     if (node?.kind === "mapping") return node.entries;
-    if (node && !isNull(node)) this.diagnostics.error(node, `${name} must be a mapping, not ${describeNode(node)}`);
+    if (node && !isNull(node))
+      this.diagnostics.error(node, `${name} must be a mapping, not ${describeNode(node)}`);
     return [];
   }
 
   scalar<Parsed>({ key, value }: Entry, parse: Parse<Parsed>): Parsed | undefined {
-    if (value.kind !== "scalar") return this.diagnostics.error(value, `${key.text} cannot be ${describeNode(value)}`);
+    if (value.kind !== "scalar")
+      return this.diagnostics.error(value, `${key.text} cannot be ${describeNode(value)}`);
     try {
       return parse(value.text, key.text);
     } catch (error) {

@@ -10,7 +10,10 @@ export function openStore({ home }: Settings): Promise<Store> {
 }
 
 /** For commands that only read: a mistyped `--home` must not leave an empty store behind. */
-export async function withHistory<Result>(settings: Settings, work: (store: Store) => Promise<Result>): Promise<Result> {
+export async function withHistory<Result>(
+  settings: Settings,
+  work: (store: Store) => Promise<Result>,
+): Promise<Result> {
   if (!existsSync(databaseFile(settings.home))) {
     throw new UserError(`nothing has run yet: there is no database in ${settings.home}`);
   }
@@ -20,7 +23,10 @@ export async function withHistory<Result>(settings: Settings, work: (store: Stor
 
 /** A run by its id, or the newest run of the DAG with that id, or with neither the newest of all. */
 export async function namedRun(store: Store, name: string | undefined): Promise<RunRecord> {
-  const run = (name === undefined ? undefined : await store.runs.find(name)) ?? (await store.runs.latest(name));
+  const run =
+    (name === undefined ? undefined : await store.runs.find(name)) ?? (await store.runs.latest(name));
   if (run) return run;
-  throw new UserError(name === undefined ? "nothing has run yet" : `"${name}" is neither a run nor a DAG that has run`);
+  throw new UserError(
+    name === undefined ? "nothing has run yet" : `"${name}" is neither a run nor a DAG that has run`,
+  );
 }

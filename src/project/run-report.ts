@@ -42,7 +42,9 @@ export class RunReport {
       yield page;
     }
     let found = recorded.size > 0;
-    for await (const lanes of group && !this.ranToItsEnd ? this.store.tasks.lanePages(this.run.serial, group.id) : []) {
+    for await (const lanes of group && !this.ranToItsEnd
+      ? this.store.tasks.lanePages(this.run.serial, group.id)
+      : []) {
       const unopened = lanes.filter(({ index, state }) => state !== "removed" && !recorded.has(index));
       const index = (lane: number): number => (vertex.task.expansion ? NO_INDEX : lane);
       found ||= unopened.length > 0;
@@ -51,15 +53,22 @@ export class RunReport {
         state: this.unreachedState,
       }));
     }
-    if (!found) yield [{ ...newTaskRecord(vertex.id, NO_INDEX, NO_INDEX, null), state: await this.absentState(vertex) }];
+    if (!found)
+      yield [
+        { ...newTaskRecord(vertex.id, NO_INDEX, NO_INDEX, null), state: await this.absentState(vertex) },
+      ];
   }
 
   /** By task id, and by lane group id for the lanes themselves. */
   async counts(): Promise<{ tasks: Map<string, StateCounts>; lanes: Map<string, StateCounts> }> {
     const lanes = new Map<string, StateCounts>(this.dag.laneGroups.map(({ id }) => [id, {}]));
     const tasks = new Map<string, StateCounts>(this.dag.tasks.map(({ id }) => [id, {}]));
-    const fill = (into: Map<string, StateCounts>, rows: { id: string; state: TaskState; count: number }[]): void => {
-      for (const { id, state, count } of rows) if (state !== "removed") Object.assign(into.get(id) ?? {}, { [state]: count });
+    const fill = (
+      into: Map<string, StateCounts>,
+      rows: { id: string; state: TaskState; count: number }[],
+    ): void => {
+      for (const { id, state, count } of rows)
+        if (state !== "removed") Object.assign(into.get(id) ?? {}, { [state]: count });
     };
     fill(tasks, await this.store.tasks.countByState(this.run.serial));
     fill(lanes, await this.store.tasks.countLanesByState(this.run.serial));
@@ -79,7 +88,10 @@ export class RunReport {
       const error = message ?? "failed";
       const cause = `${id}\n${withoutKey(error, where)}`;
       const group = groups.get(cause) ?? { id, error, count: 0, where: [], example };
-      groups.set(cause, group.count++ === 1 && group.error !== error ? { ...group, error: withoutKey(error, where) } : group);
+      groups.set(
+        cause,
+        group.count++ === 1 && group.error !== error ? { ...group, error: withoutKey(error, where) } : group,
+      );
       if (where !== null && group.where.length < keysPerGroup) group.where.push(where);
     };
     const { serial } = this.run;
@@ -113,7 +125,9 @@ export class RunReport {
       const records = await this.store.tasks.matching(this.run.serial, group.id, {});
       if (records.length === 0) continue;
       if (!records.every(({ state }) => isFinal(state))) break;
-      return records.some(({ state }) => state === "failed" || state === "upstream_failed") ? "upstream_failed" : "skipped";
+      return records.some(({ state }) => state === "failed" || state === "upstream_failed")
+        ? "upstream_failed"
+        : "skipped";
     }
     return this.unreachedState;
   }

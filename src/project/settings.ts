@@ -48,8 +48,11 @@ export function loadSettings(flags: Flags, env: Env = process.env, cwd = process
     dagsFolder: folderOf(dags),
     defaults: givenPath("defaults") ?? config.defaults,
     home: givenPath("home") ?? config.home ?? path.join(cwd, ".dagfleet"),
-    python: python?.includes("/") ? path.resolve(cwd, python) : (python ?? config.python ?? findPython(dags, cwd)),
-    parallelism: parallelism === undefined ? (config.parallelism ?? 32) : wholeNumber(parallelism, "parallelism"),
+    python: python?.includes("/")
+      ? path.resolve(cwd, python)
+      : (python ?? config.python ?? findPython(dags, cwd)),
+    parallelism:
+      parallelism === undefined ? (config.parallelism ?? 32) : wholeNumber(parallelism, "parallelism"),
     pools: config.pools ?? new Map(),
     rateLimits: config.rateLimits ?? new Map(),
     limits: { ...DEFAULT_LIMITS, ...config.limits },

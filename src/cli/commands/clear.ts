@@ -16,9 +16,13 @@ interface Options {
 export default function clear(invocation: Invocation<Options>): Promise<ExitStatus> {
   const { task, key, index, state, downstream = false } = invocation.options;
   const mapIndexes = index?.map((text) => countArgument(text, "--index"));
-  return runAgain(invocation, { tasks: task, keys: key, mapIndexes, states: state?.map(stateNamed), downstream }, () => {
-    throw new UserError("no task instance meets those filters, so nothing was cleared");
-  });
+  return runAgain(
+    invocation,
+    { tasks: task, keys: key, mapIndexes, states: state?.map(stateNamed), downstream },
+    () => {
+      throw new UserError("no task instance meets those filters, so nothing was cleared");
+    },
+  );
 }
 
 function stateNamed(name: string): TaskState {

@@ -39,7 +39,11 @@ async function chosenTries(store: Store, { args, options, settings }: LogsInvoca
     for (const record of await store.tasks.matching(run.serial, task.id, { mapIndex, key: options.key })) {
       const tryNumber = wantedTry ?? record.tries;
       if (tryNumber < 1 || tryNumber > record.tries) continue;
-      tries.push({ record, tryNumber, file: logFile(settings.home, { ...place, mapIndex: record.mapIndex, tryNumber }) });
+      tries.push({
+        record,
+        tryNumber,
+        file: logFile(settings.home, { ...place, mapIndex: record.mapIndex, tryNumber }),
+      });
     }
   }
   if (tries.length === 0) throw new UserError(`no such try has started in run ${run.id}`);
@@ -59,7 +63,13 @@ async function printAsText(tries: readonly TryLog[]): Promise<void> {
 async function printAsJson(tries: readonly TryLog[]): Promise<void> {
   for (const [index, { record, tryNumber, file }] of tries.entries()) {
     const log = existsSync(file) ? await readFile(file, "utf8") : "";
-    const entry = { task_id: record.taskId, map_index: record.mapIndex, key: record.key ?? undefined, try: tryNumber, log };
+    const entry = {
+      task_id: record.taskId,
+      map_index: record.mapIndex,
+      key: record.key ?? undefined,
+      try: tryNumber,
+      log,
+    };
     await print(`${index === 0 ? "[" : ","}${JSON.stringify(entry)}`);
   }
   await print("]\n");

@@ -14,5 +14,7 @@ export function reportFailure(error: unknown, json: boolean): void {
 /** Such as a full disk, or a folder that may not be written. */
 function isOfTheSystem(error: unknown): boolean {
   const { code, syscall } = (error ?? {}) as NodeJS.ErrnoException;
-  return syscall !== undefined || /^SQLITE_(FULL|IOERR|READONLY|CANTOPEN|BUSY|NOTADB|CORRUPT)/.test(code ?? "");
+  return (
+    syscall !== undefined || /^SQLITE_(FULL|IOERR|READONLY|CANTOPEN|BUSY|NOTADB|CORRUPT)/.test(code ?? "")
+  );
 }

@@ -39,7 +39,8 @@ export function showBars(engine: Engine, runCount: number): Progress {
       return `${name}  ${bar(stage, barWidth, paint)}  ${figures(stage, speed.perSecond(now, stage.ended), paint)}`;
     });
     const ended = [...runs].filter((run) => run.hasEnded).length;
-    const title = runCount === 1 ? ([...runs][0]?.dag.id ?? "") : `${formatCount(ended)} of ${plural(runCount, "run")}`;
+    const title =
+      runCount === 1 ? ([...runs][0]?.dag.id ?? "") : `${formatCount(ended)} of ${plural(runCount, "run")}`;
     const trouble = lastTrouble ? [paint("dim", lastTrouble.slice(0, columns - 1))] : [];
     redraw([`${paint("bold", title)}  ${formatDuration(now - began)}`, ...lines, ...trouble].join("\n"));
   }, FRAME_MS);
@@ -64,7 +65,11 @@ function mostActive(stages: [string, StageProgress][], room: number): [string, S
 function bar({ total, ended, tally }: StageProgress, width: number, paint: Paint): string {
   const filled = Math.floor((ended / total) * width);
   const failed = Math.min(filled, Math.ceil(((tally.failed + tally.upstream_failed) / total) * width));
-  return paint("green", "█".repeat(filled - failed)) + paint("red", "▓".repeat(failed)) + paint("dim", "░".repeat(width - filled));
+  return (
+    paint("green", "█".repeat(filled - failed)) +
+    paint("red", "▓".repeat(failed)) +
+    paint("dim", "░".repeat(width - filled))
+  );
 }
 
 function figures({ total, ended, running, tally }: StageProgress, perSecond: number, paint: Paint): string {
@@ -75,7 +80,10 @@ function figures({ total, ended, running, tally }: StageProgress, perSecond: num
   if (running) parts.push(paint("cyan", `${running} running`));
   if (total > 1 && ended < total && perSecond > 0) {
     const rate = perSecond < 10 ? perSecond.toFixed(1) : formatCount(Math.round(perSecond));
-    parts.push(paint("dim", `${rate}/s`), paint("dim", `${formatDuration(((total - ended) / perSecond) * 1000)} left`));
+    parts.push(
+      paint("dim", `${rate}/s`),
+      paint("dim", `${formatDuration(((total - ended) / perSecond) * 1000)} left`),
+    );
   }
   return parts.join("  ");
 }
@@ -87,7 +95,8 @@ class Speed {
   perSecond(time: number, ended: number): number {
     if (ended === 0) this.samples.length = 0;
     if (this.samples.at(-1)?.ended !== ended) this.samples.push({ time, ended });
-    while (this.samples.length > 2 && time - (this.samples[0]?.time ?? time) > RATE_WINDOW_MS) this.samples.shift();
+    while (this.samples.length > 2 && time - (this.samples[0]?.time ?? time) > RATE_WINDOW_MS)
+      this.samples.shift();
     const [first = { time, ended }] = this.samples;
     return time > first.time ? ((ended - first.ended) / (time - first.time)) * 1000 : 0;
   }

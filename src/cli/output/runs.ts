@@ -8,7 +8,7 @@ import { painterFor, plural, print, shellWord } from "./text.js";
 
 const SHOWN_SUCCESSES = 30;
 
-type Shown = Invocation<{ readonly all?: boolean }>;
+type Shown = Invocation & { readonly options: { readonly all?: boolean } };
 
 export async function printRun(store: Store, run: RunRecord, invocation: Shown): Promise<void> {
   const report = await RunReport.of(store, run);
@@ -39,7 +39,9 @@ export async function printRuns(store: Store, runs: readonly RunRecord[], invoca
     await print(`${[headline(report, options.paint), ...failures].join("\n")}\n`);
   }
   const failed = runs.filter(({ state }) => state === "failed").length;
-  await print(json ? "]\n" : `\n${plural(runs.length, "run")}: ${runs.length - failed} success, ${failed} failed\n`);
+  await print(
+    json ? "]\n" : `\n${plural(runs.length, "run")}: ${runs.length - failed} success, ${failed} failed\n`,
+  );
 }
 
 function summaryOptions({ options }: Shown): SummaryOptions {

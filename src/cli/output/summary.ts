@@ -1,6 +1,14 @@
 import { TASK_STATES } from "../../model/states.js";
 import type { FailureGroup, RunReport, StateCounts } from "../../project/run-report.js";
-import { formatCount, formatDuration, type Paint, plural, printable, STATE_STYLES, shellWord } from "./text.js";
+import {
+  formatCount,
+  formatDuration,
+  type Paint,
+  plural,
+  printable,
+  STATE_STYLES,
+  shellWord,
+} from "./text.js";
 
 const SHOWN_TASKS = 40;
 const SHOWN_FAILURES = 50;
@@ -15,15 +23,22 @@ export interface SummaryOptions {
 }
 
 export function describeCounts(counts: StateCounts, paint: Paint): string {
-  const states = TASK_STATES.filter((state) => counts[state]).toSorted((a, b) => Number(b === "success") - Number(a === "success"));
+  const states = TASK_STATES.filter((state) => counts[state]).toSorted(
+    (a, b) => Number(b === "success") - Number(a === "success"),
+  );
   const isSingle = states.length === 1 && Object.values(counts).every((count) => count <= 1);
   return states
-    .map((state) => paint(STATE_STYLES[state], isSingle ? state : `${formatCount(counts[state] ?? 0)} ${state}`))
+    .map((state) =>
+      paint(STATE_STYLES[state], isSingle ? state : `${formatCount(counts[state] ?? 0)} ${state}`),
+    )
     .join(", ");
 }
 
 export function headline({ run }: RunReport, paint: Paint): string {
-  const took = run.startedAt !== null && run.endedAt !== null ? ` in ${formatDuration(run.endedAt - run.startedAt)}` : "";
+  const took =
+    run.startedAt !== null && run.endedAt !== null
+      ? ` in ${formatDuration(run.endedAt - run.startedAt)}`
+      : "";
   const cause = run.error === null ? "" : `: ${printable(run.error)}`;
   return `${paint("bold", run.dagId)}  ${paint(STATE_STYLES[run.state], run.state)}${took}${cause}  ${paint("dim", `run ${run.id}`)}`;
 }
@@ -34,7 +49,8 @@ export async function stateLines(report: RunReport, { paint, all }: SummaryOptio
   const laneRows = [...lanes].map(([id, counts]) => [`${id.replace(/\[\]$/, "")} (lanes)`, counts] as const);
   const rows = [...tasks, ...laneRows.filter(([, counts]) => Object.keys(counts).length > 0)];
   const isPlainSuccess = (counts: StateCounts): boolean => Object.keys(counts).join() === "success";
-  const shown = all || rows.length <= SHOWN_TASKS ? rows : rows.filter(([, counts]) => !isPlainSuccess(counts));
+  const shown =
+    all || rows.length <= SHOWN_TASKS ? rows : rows.filter(([, counts]) => !isPlainSuccess(counts));
   const width = shown.reduce((widest, [id]) => Math.max(widest, id.length), 0);
   const lines = shown.map(([id, counts]) => `  ${id.padEnd(width)}  ${describeCounts(counts, paint)}`);
   if (shown.length < rows.length) lines.push(`  ${plural(rows.length - shown.length, "task")} succeeded`);
@@ -42,19 +58,28 @@ export async function stateLines(report: RunReport, { paint, all }: SummaryOptio
 }
 
 /** Each cause of failure with the keys that it struck, and what to do next. */
-export async function failureLines(report: RunReport, { paint, all, flags }: SummaryOptions): Promise<string[]> {
+export async function failureLines(
+  report: RunReport,
+  { paint, all, flags }: SummaryOptions,
+): Promise<string[]> {
   const groups = await report.failures(all ? Infinity : SHOWN_KEYS);
   const shown = all ? groups : groups.slice(0, SHOWN_FAILURES);
   const lines = shown.flatMap((group) => describeFailure(group, paint));
   const { id } = report.run;
-  if (shown.length < groups.length || shown.some(({ where, count }) => where.length > 0 && where.length < count)) {
-    const more = shown.length < groups.length ? `${plural(groups.length - shown.length, "more error")}; ` : "";
+  if (
+    shown.length < groups.length ||
+    shown.some(({ where, count }) => where.length > 0 && where.length < count)
+  ) {
+    const more =
+      shown.length < groups.length ? `${plural(groups.length - shown.length, "more error")}; ` : "";
     lines.push(paint("dim", `  ${more}to list all: dagfleet status ${id} --all${flags}`));
   }
   const example = groups.find((group) => group.example?.tries)?.example;
   if (example) {
     const index = example.mapIndex < 0 ? "" : ` --index ${example.mapIndex}`;
-    lines.push(paint("dim", `  to read a log: dagfleet logs ${id} ${shellWord(example.taskId)}${index}${flags}`));
+    lines.push(
+      paint("dim", `  to read a log: dagfleet logs ${id} ${shellWord(example.taskId)}${index}${flags}`),
+    );
   }
   if (report.run.endedAt !== null && (groups.length > 0 || report.run.error !== null)) {
     lines.push(paint("dim", `  to try again:  dagfleet retry ${id}${flags}`));
@@ -65,7 +90,11 @@ export async function failureLines(report: RunReport, { paint, all, flags }: Sum
 function describeFailure({ id, error, count, where }: FailureGroup, paint: Paint): string[] {
   const label = paint("red", "failed");
   const name = id.replace(/\[\]$/, "");
-  if (count === 1) return [`  ${label} ${name}${where[0] ? ` [${printable(where[0])}]` : ""}: ${printable(error)}`];
+  if (count === 1)
+    return [`  ${label} ${name}${where[0] ? ` [${printable(where[0])}]` : ""}: ${printable(error)}`];
   const more = count > where.length ? `, and ${formatCount(count - where.length)} more` : "";
-  return [`  ${label} ${name} (${formatCount(count)}): ${printable(error)}`, `    ${where.map(printable).join(", ")}${more}`];
+  return [
+    `  ${label} ${name} (${formatCount(count)}): ${printable(error)}`,
+    `    ${where.map(printable).join(", ")}${more}`,
+  ];
 }
