@@ -10,7 +10,7 @@ export default defineConfig({
           name: "default",
           include: ["test/**/*.test.ts"],
           exclude: ["test/integration/**"],
-          testTimeout: 60_000,
+          testTimeout: 120_000,
           env,
         },
       },

@@ -114,7 +114,6 @@ export class Resets {
         .where("run", "=", run)
         .where("group_id", "=", groupId)
         .where(by, "in", values)
-        .where("state", "!=", "removed")
         .execute();
       for (const row of rows) found.push(row.lane_index);
     }

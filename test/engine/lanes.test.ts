@@ -3,9 +3,11 @@ import { FAILURES } from "../../src/engine/clearing.js";
 import { dag, lanes, output, range, task } from "../support/model-dags.js";
 import { failed, ok, ScriptedEngine, skipped } from "../support/scripted-engine.js";
 
-const stages = (count, more = {}) => range(count).map((i) => task(`s${i + 1}`, i ? [`s${i}`] : [], { inLanes: "g", ...more }));
+const stages = (count, more = {}) =>
+  range(count).map((i) => task(`s${i + 1}`, i ? [`s${i}`] : [], { inLanes: "g", ...more }));
 const report = task("report", ["g"], { triggerRule: "all_done" });
-const fromSource = (count, more = {}) => dag("d", [task("source"), lanes("g", ["source"], output("source"), more), ...stages(count), report]);
+const fromSource = (count, more = {}) =>
+  dag("d", [task("source"), lanes("g", ["source"], output("source"), more), ...stages(count), report]);
 const echoRow = ({ rows }) => ok(rows?.row);
 
 test("with one lane held in stage 1, the others reach stage 7", async () => {
@@ -26,7 +28,12 @@ test("lanes that have started finish before new ones begin", async () => {
 
 test("a lane that waits for a retry frees its slot, and gets the next one before a new lane", async () => {
   const rig = await ScriptedEngine.forThisTest();
-  await rig.start(dag("d", [lanes("g", [], ["a", "b", "c"], { maxActive: 1 }), ...stages(1, { retries: 1, retryDelaySeconds: 60 })]));
+  await rig.start(
+    dag("d", [
+      lanes("g", [], ["a", "b", "c"], { maxActive: 1 }),
+      ...stages(1, { retries: 1, retryDelaySeconds: 60 }),
+    ]),
+  );
   await rig.finish("s1[a]", failed());
   await rig.wait(60_000);
   expect(rig.names).toEqual(["s1[b]"]);
@@ -36,9 +43,13 @@ test("a lane that waits for a retry frees its slot, and gets the next one before
 
 test("from outside, results keep row order and None, and the group tells of every lane", async () => {
   const rig = await ScriptedEngine.forThisTest();
-  const id = await rig.start(dag("d", [lanes("g", [], ["a", "bad", "none", "skip", "e"]), ...stages(2), report]));
+  const id = await rig.start(
+    dag("d", [lanes("g", [], ["a", "bad", "none", "skip", "e"]), ...stages(2), report]),
+  );
   const special = { "s1[bad]": failed("no data"), "s2[none]": ok(), "s1[skip]": skipped };
-  await rig.play((attempt) => (attempt.name === "report" ? undefined : (special[attempt.name] ?? echoRow(attempt))));
+  await rig.play((attempt) =>
+    attempt.name === "report" ? undefined : (special[attempt.name] ?? echoRow(attempt)),
+  );
   expect(await rig.pull(rig.running[0], "s2")).toEqual(["a", null, "e"]);
   expect(await rig.ask(rig.running[0], "lanes", { group: "g" })).toEqual([
     { key: "a", row: "a", state: "success", task: null, error: null },
@@ -64,7 +75,10 @@ test.each([
 });
 
 test("no rows are fine, and a failed source blocks the lanes", async () => {
-  for (const [outcome, state, s1] of [[ok([]), "success", "skipped"], [failed(), "success", "upstream_failed"]]) {
+  for (const [outcome, state, s1] of [
+    [ok([]), "success", "skipped"],
+    [failed(), "success", "upstream_failed"],
+  ]) {
     const rig = await ScriptedEngine.forThisTest();
     const id = await rig.start(fromSource(1));
     await rig.finish("source", outcome);
@@ -77,26 +91,48 @@ test("a row that breaks its column's type fails only its lane; a repeated key fa
   const rules = { key: "id", columns: [{ name: "n", type: "integer", required: true }] };
   const rig = await ScriptedEngine.forThisTest();
   const typed = await rig.start(fromSource(1, rules));
-  await rig.finish("source", ok([{ id: "a", n: "1" }, { id: "b", n: "many" }]));
+  await rig.finish(
+    "source",
+    ok([
+      { id: "a", n: "1" },
+      { id: "b", n: "many" },
+    ]),
+  );
   expect(rig.running).toMatchObject([{ key: "a", rows: { row: { id: "a", n: 1 } } }]);
   await rig.play();
   const { report, states } = await rig.read(typed);
   expect(states["s1[b]"]).toBe("upstream_failed");
-  expect((await report.failures(9))[0]).toMatchObject({ where: ["b"], error: expect.stringContaining("many") });
+  expect((await report.failures(9))[0]).toMatchObject({
+    where: ["b"],
+    error: expect.stringContaining("many"),
+  });
 
   const repeated = await rig.start(fromSource(1, rules));
-  await rig.play(() => ok([{ id: "a", n: 1 }, { id: "a", n: 2 }]));
+  await rig.play(() =>
+    ok([
+      { id: "a", n: 1 },
+      { id: "a", n: 2 },
+    ]),
+  );
   const [{ error }] = await (await rig.read(repeated)).report.failures(9);
   expect(error).toContain('rows 1 and 2 have the same key, "a"');
 });
 
 test("a task can skip the rest of its lane, lenient rules and all", async () => {
   const rig = await ScriptedEngine.forThisTest();
-  const id = await rig.start(dag("d", [lanes("g", [], ["a", "b"]), ...stages(3, { triggerRule: "all_done" })]));
-  await rig.play(({ name }) => (name === "s1[a]" ? { kind: "skipped", reason: "delisted", wholeLane: true } : ok()));
+  const id = await rig.start(
+    dag("d", [lanes("g", [], ["a", "b"]), ...stages(3, { triggerRule: "all_done" })]),
+  );
+  await rig.play(({ name }) =>
+    name === "s1[a]" ? { kind: "skipped", reason: "delisted", wholeLane: true } : ok(),
+  );
   const { states, serial } = await rig.read(id);
   expect(states).toMatchObject({ "s2[a]": "skipped", "s3[a]": "skipped", "s3[b]": "success" });
-  expect((await rig.store.tasks.lanesOf(serial, "g", -1))[0]).toMatchObject({ state: "skipped", task: "s1", error: "delisted" });
+  expect((await rig.store.tasks.lanesOf(serial, "g", -1))[0]).toMatchObject({
+    state: "skipped",
+    task: "s1",
+    error: "delisted",
+  });
 });
 
 test("each lane can have its own settings", async () => {
@@ -115,7 +151,9 @@ test("after 3 of 6,000 lanes fail, a retry runs only those 3 and the report", as
   const rig = await ScriptedEngine.forThisTest({ parallelism: 500 });
   const id = await rig.start({ ...fromSource(2, { maxActive: 500 }), maxActiveTasks: 500 });
   await rig.finish("source", ok(range(6000)));
-  await rig.play((attempt) => (attempt.taskId === "s2" && attempt.mapIndex % 2000 === 7 ? failed() : echoRow(attempt)));
+  await rig.play((attempt) =>
+    attempt.taskId === "s2" && attempt.mapIndex % 2000 === 7 ? failed() : echoRow(attempt),
+  );
   rig.history = [];
   await rig.clear(id, FAILURES);
   await rig.play((attempt) => (attempt.name === "report" ? undefined : echoRow(attempt)));
@@ -155,7 +193,7 @@ test.each([
   expect(rig.history.map(({ name }) => name)).toEqual(again);
   expect((await rig.read(id)).tasks).toMatchObject({
     "s1[a]": { mapIndex: 0 },
-    "s1[b]": { mapIndex: 1, state: "removed" },
+    "s1[b]": { mapIndex: 1, state: downstream ? "removed" : "success" },
     "s1[c]": { mapIndex: 2 },
     "s1[new]": { mapIndex: 3 },
   });
@@ -179,7 +217,9 @@ test("nested lanes see both rows, and each outer lane reduces only its own", asy
   await rig.finish("list[x]", ok([1, 2]));
   expect(rig.names).toEqual(["load[y/3]", "load[x/1]", "load[x/2]"]);
   await rig.play(({ taskId, rows }) => (taskId === "load" ? ok(`${rows.client}${rows.row}`) : undefined));
-  const sums = Object.fromEntries(await Promise.all(rig.running.map(async (sum) => [sum.key, await rig.pull(sum, "load")])));
+  const sums = Object.fromEntries(
+    await Promise.all(rig.running.map(async (sum) => [sum.key, await rig.pull(sum, "load")])),
+  );
   expect(sums).toEqual({ x: ["x1", "x2"], y: ["y3"] });
   await rig.play(({ name }) => (name === "report" ? undefined : ok()));
   expect(await rig.pull(rig.running[0], "load")).toEqual(["x1", "x2", "y3"]);

@@ -2,7 +2,8 @@ import { expect, test } from "vitest";
 import { dag, expandOver, range, task } from "../support/model-dags.js";
 import { ok, ScriptedEngine } from "../support/scripted-engine.js";
 
-const wide = (id, count, settings = {}, more = {}) => dag(id, [task("t", [], { ...expandOver(range(count)), ...settings })], more);
+const wide = (id, count, settings = {}, more = {}) =>
+  dag(id, [task("t", [], { ...expandOver(range(count)), ...settings })], more);
 
 test("max_active_runs holds runs back, and the oldest date goes first", async () => {
   const rig = await ScriptedEngine.forThisTest();
@@ -15,7 +16,10 @@ test("max_active_runs holds runs back, and the oldest date goes first", async ()
 });
 
 test("max_active_tis_per_dag spans runs, and max_active_tis_per_dagrun does not", async () => {
-  for (const [setting, expected] of [["maxActivePerDag", 3], ["maxActivePerRun", 6]]) {
+  for (const [setting, expected] of [
+    ["maxActivePerDag", 3],
+    ["maxActivePerRun", 6],
+  ]) {
     const rig = await ScriptedEngine.forThisTest();
     for (const _ of range(2)) await rig.start(wide("d", 10, { [setting]: 3 }));
     expect(rig.running).toHaveLength(expected);
@@ -43,7 +47,13 @@ test("higher priority takes a pool's next slot, whichever run it is in", async (
 
 test("a task inherits the priority of what waits for it", async () => {
   const rig = await ScriptedEngine.forThisTest({ parallelism: 1 });
-  await rig.start(dag("d", [task("plain", [], { priority: 3 }), task("feeder"), task("urgent", ["feeder"], { priority: 9 })]));
+  await rig.start(
+    dag("d", [
+      task("plain", [], { priority: 3 }),
+      task("feeder"),
+      task("urgent", ["feeder"], { priority: 9 }),
+    ]),
+  );
   await rig.play();
   expect(rig.history.map(({ name }) => name)).toEqual(["feeder", "urgent", "plain"]);
 });
@@ -58,7 +68,9 @@ test("a task that needs many slots is not overtaken for ever", async () => {
 
 test("a task that could never start fails with the reason", async () => {
   const rig = await ScriptedEngine.forThisTest({ pools: { warehouse: 1 } });
-  const id = await rig.start(dag("d", [task("a", [], { pool: "warehuose" }), task("b", [], { pool: "warehouse", poolSlots: 2 })]));
+  const id = await rig.start(
+    dag("d", [task("a", [], { pool: "warehuose" }), task("b", [], { pool: "warehouse", poolSlots: 2 })]),
+  );
   const { tasks } = await rig.read(id);
   expect(tasks.a.error).toContain('Did you mean "warehouse"?');
   expect(tasks.b.error).toContain("needs 2 slots");

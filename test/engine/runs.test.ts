@@ -17,7 +17,9 @@ test("an attempt is on disk before it starts, and a result before what depends o
 
 test("a retry waits for Airflow's backoff, and earlier tries are kept", async () => {
   const rig = await ScriptedEngine.forThisTest();
-  const id = await rig.start(dag("d", [task("t", [], { retries: 5, retryDelaySeconds: 10, exponentialBackoff: true })]));
+  const id = await rig.start(
+    dag("d", [task("t", [], { retries: 5, retryDelaySeconds: 10, exponentialBackoff: true })]),
+  );
   await rig.play(({ tryNumber }) => failed(`try ${tryNumber}`));
   const waits = rig.history.slice(1).map(({ at }, index) => (at - rig.history[index].at) / 1000);
   expect(waits).toEqual([12, 36, 70, 145, 273]);
@@ -37,7 +39,9 @@ test("max_retry_delay caps the backoff", async () => {
 
 test("a run that times out fails, kills its tasks and skips the rest; a retry finishes it", async () => {
   const rig = await ScriptedEngine.forThisTest();
-  const id = await rig.start(dag("d", [task("a"), task("b", ["a"]), task("c", ["b"])], { runTimeoutSeconds: 90 }));
+  const id = await rig.start(
+    dag("d", [task("a"), task("b", ["a"]), task("c", ["b"])], { runTimeoutSeconds: 90 }),
+  );
   await rig.finish("a");
   await rig.wait(89_999);
   expect(rig.cancelled).toEqual([]);
@@ -82,36 +86,58 @@ test("a postponed try keeps its number and holds no slot", async () => {
   await rig.finish("sensor", { kind: "postponed", why: "reschedule", seconds: 60 });
   expect(rig.names).toEqual(["other"]);
   await rig.play();
-  expect(rig.history.at(-1)).toMatchObject({ tryNumber: 1, postponed: { count: 1, since: rig.history[0].at } });
+  expect(rig.history.at(-1)).toMatchObject({
+    tryNumber: 1,
+    postponed: { count: 1, since: rig.history[0].at },
+  });
   expect((await rig.read(id)).tasks.sensor).toMatchObject({ state: "success", tries: 1 });
 });
 
 test("a lost try runs again for free three times, but not when the task says retries: 0", async () => {
   const rig = await ScriptedEngine.forThisTest();
-  const id = await rig.start(dag("d", [task("unset"), task("zero", [], { retries: 0 }), task("one", [], { retries: 1 })]));
+  const id = await rig.start(
+    dag("d", [task("unset"), task("zero", [], { retries: 0 }), task("one", [], { retries: 1 })]),
+  );
   await rig.play(() => ({ kind: "lost" }));
-  expect((await rig.read(id)).tasks).toMatchObject({ unset: { tries: 4 }, zero: { tries: 1 }, one: { tries: 5 } });
+  expect((await rig.read(id)).tasks).toMatchObject({
+    unset: { tries: 4 },
+    zero: { tries: 1 },
+    one: { tries: 5 },
+  });
 });
 
 test("a branch's skip beats a failure upstream, whichever ends first", async () => {
-  for (const order of [["bad", "choose"], ["choose", "bad"]]) {
+  for (const order of [
+    ["bad", "choose"],
+    ["choose", "bad"],
+  ]) {
     const rig = await ScriptedEngine.forThisTest();
-    const id = await rig.start(dag("d", [task("bad"), task("choose", [], { operator: "branch" }), task("x", ["bad", "choose"])]));
-    for (const name of order) await rig.finish(name, name === "bad" ? failed() : { kind: "success", steering: { follow: [] } });
+    const id = await rig.start(
+      dag("d", [task("bad"), task("choose", [], { operator: "branch" }), task("x", ["bad", "choose"])]),
+    );
+    for (const name of order)
+      await rig.finish(name, name === "bad" ? failed() : { kind: "success", steering: { follow: [] } });
     expect((await rig.read(id)).states.x).toBe("skipped");
   }
 });
 
 test("one_failed fires at the first failed item, while the others still run", async () => {
   const rig = await ScriptedEngine.forThisTest();
-  await rig.start(dag("d", [task("each", [], expandOver([1, 2])), task("alert", ["each"], { triggerRule: "one_failed" })]));
+  await rig.start(
+    dag("d", [task("each", [], expandOver([1, 2])), task("alert", ["each"], { triggerRule: "one_failed" })]),
+  );
   await rig.finish("each[1]", failed());
   expect(rig.names).toEqual(["each[0]", "alert"]);
 });
 
 test("a failure at the head of a very long chain blocks it all", async () => {
   const rig = await ScriptedEngine.forThisTest();
-  const id = await rig.start(dag("d", range(20_000).map((i) => task(`t${i}`, i ? [`t${i - 1}`] : []))));
+  const id = await rig.start(
+    dag(
+      "d",
+      range(20_000).map((i) => task(`t${i}`, i ? [`t${i - 1}`] : [])),
+    ),
+  );
   await rig.finish("t0", failed());
   const { serial, state } = await rig.store.runs.find(id);
   expect(state).toBe("failed");
@@ -136,17 +162,27 @@ test("a reduce reads every page of results, in order", async () => {
 
 test("when a cleared source gives a shorter list, the extra items are removed", async () => {
   const rig = await ScriptedEngine.forThisTest();
-  const id = await rig.start(dag("d", [task("list"), task("each", ["list"], expandOver(output("list"))), task("sum", ["each"])]));
+  const id = await rig.start(
+    dag("d", [task("list"), task("each", ["list"], expandOver(output("list"))), task("sum", ["each"])]),
+  );
   await rig.play(({ taskId, item }) => ok(taskId === "list" ? ["a", "b", "c"] : item?.item));
   await rig.clear(id, { tasks: ["list"], downstream: true });
-  await rig.play(({ taskId, item }) => (taskId === "sum" ? undefined : ok(taskId === "list" ? ["z"] : item.item)));
+  await rig.play(({ taskId, item }) =>
+    taskId === "sum" ? undefined : ok(taskId === "list" ? ["z"] : item.item),
+  );
   expect(await rig.pull(rig.running[0], "each")).toEqual(["z"]);
-  expect((await rig.read(id)).states).toMatchObject({ "each[0]": "success", "each[1]": "removed", "each[2]": "removed" });
+  expect((await rig.read(id)).states).toMatchObject({
+    "each[0]": "success",
+    "each[1]": "removed",
+    "each[2]": "removed",
+  });
 });
 
 test("retrying a blocked mapped task replaces its placeholder with items", async () => {
   const rig = await ScriptedEngine.forThisTest();
-  const id = await rig.start(dag("d", [task("list"), task("each", ["list"], expandOver(output("list"))), task("off")]));
+  const id = await rig.start(
+    dag("d", [task("list"), task("each", ["list"], expandOver(output("list"))), task("off")]),
+  );
   await rig.play(({ taskId }) => (taskId === "off" ? skipped : failed()));
   expect((await rig.read(id)).states).toEqual({ list: "failed", each: "upstream_failed", off: "skipped" });
   await rig.clear(id, FAILURES);

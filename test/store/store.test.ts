@@ -38,7 +38,8 @@ test("commits are synced through a write-ahead log, in files private to their ow
   await open(backend);
   expect((await sql`pragma journal_mode`.execute(backend.db)).rows).toEqual([{ journal_mode: "wal" }]);
   expect((await sql`pragma synchronous`.execute(backend.db)).rows).toEqual([{ synchronous: 2 }]);
-  for (const file of [home, databaseFile(home), `${databaseFile(home)}-wal`]) expect(statSync(file).mode & 0o077).toBe(0);
+  for (const file of [home, databaseFile(home), `${databaseFile(home)}-wal`])
+    expect(statSync(file).mode & 0o077).toBe(0);
 });
 
 test("records come back whole, in batches of any size", async () => {
@@ -83,7 +84,8 @@ test("processes that create the database at the same moment all succeed", async 
 test("a lock keeps other processes out, and is free once its holder dies", async () => {
   const home = newHome();
   const store = await open(sqliteBackend(home));
-  const tryInChild = async () => (await inChild(home, `console.log(!!(await store.tryLock("x")))`)).stdout.trim();
+  const tryInChild = async () =>
+    (await inChild(home, `console.log(!!(await store.tryLock("x")))`)).stdout.trim();
   const lock = await store.tryLock("x");
   expect(await store.tryLock("x")).toBeUndefined();
   expect(await tryInChild()).toBe("false");

@@ -13,7 +13,10 @@ import { sqliteBackend } from "../../src/store/sqlite.js";
 import { Store } from "../../src/store/store.js";
 import { FakeClock } from "./fake-clock.js";
 
-export const ok = (value?) => ({ kind: "success", ...(value != null && { outputs: { return_value: value } }) });
+export const ok = (value?) => ({
+  kind: "success",
+  ...(value != null && { outputs: { return_value: value } }),
+});
 export const failed = (error = "boom") => ({ kind: "failed", error });
 export const skipped = { kind: "skipped", reason: "" };
 

@@ -150,12 +150,15 @@ export class LaneSet extends RunNode<GroupVertex> {
       this.countLane(lane);
       return;
     }
-    Object.assign(lane, { row, state: "pending" });
+    const stored = this.storedTasks.get(lane.index);
+    // All of a lane's tasks see the same row, even if its source has since changed it.
+    if (!stored?.some((task) => task.state === "success")) lane.row = row;
+    lane.state = "pending";
     changes.lanes.add(lane);
     for (const vertex of this.vertex.inner.vertices)
       if ("task" in vertex) this.frame.run.progressOf(vertex).total++;
     if (error !== undefined) this.refuse(lane, error);
-    else if (this.storedTasks.get(lane.index)?.some((task) => task.state === "running")) this.open(lane);
+    else if (stored?.some((task) => task.state === "running")) this.open(lane);
     else this.unopened.push(lane);
   }
 
