@@ -7,6 +7,7 @@ import { lineOf, TableError, tooManyRows } from "./table.js";
 const SEPARATORS = ["\t", ";", "|", ","];
 const SEPARATOR_LINE = /^"?sep=([^\w"])"?[,;\t ]*$/i;
 const COMMENT = /^ *#+( |$)/;
+const QUOTED_CELL = /(^|[\t;|,]) *(?:"[^"]*"){1,1000}(?= *([\t;|,]|$))/gm;
 const LONGEST_ROW = 1024 * 1024;
 const UNCLOSED = "a quote opens in this row and is never closed";
 const STRAY_QUOTE =
@@ -29,19 +30,21 @@ export function readCsv(text: string, file: string, limits: Limits): Grid {
 
 /** The separator that gives the most lines the same number of cells. */
 function findSeparator(lines: readonly string[], file: string): string {
-  const sample: string[] = [];
+  const leading: string[] = [];
   for (const line of lines) {
     if (line.trim() === "" || COMMENT.test(line) || line.length > LONGEST_ROW) continue;
-    if (sample.push(line.replace(/"[^"]*"/g, "")) === LEADING_ROWS) break;
+    if (leading.push(line) === LEADING_ROWS) break;
   }
+  const sample = leading.join("\n").replace(QUOTED_CELL, "$1").split("\n");
   if (/^\s*(<(!doctype|html|\?xml)|version https:\/\/git-lfs)/i.test(sample[0] ?? "")) {
     throw new TableError("This is not a table, but a web page, XML or a Git LFS pointer.", lineOf(file, 1));
   }
   const candidates = SEPARATORS.map((separator) => {
     const widths = sample.map((line) => line.split(separator).length);
     const { value, times } = commonest(widths.filter((width) => width > 1));
-    // A mark that only some rows have, and the first has not, is text in a table of one column.
-    const isText = widths[0] === 1 && times < widths.filter((width) => width === 1).length && times < 2;
+    // A mark that the first line lacks, and so do many below the first that has it, is text in a single column.
+    const lacking = widths.slice(widths.indexOf(value)).filter((width) => width === 1).length;
+    const isText = widths[0] === 1 && times <= Math.max(lacking, 1);
     return { separator, value, times: isText ? 0 : times };
   });
   const [best] = candidates.sort((a, b) => b.times - a.times || b.value - a.value);
@@ -100,9 +103,13 @@ function quotedSplitter(separator: string): (text: string) => Pick<GridRow, "cel
     if (data[0]?.some((cell) => cell.startsWith(" ") && /^ +"/.test(cell) && !text.includes(quoted(cell)))) {
       ({ data, errors } = parse(text.replace(paddedQuote, "$1")));
     }
+    // Padding is dropped, unless it stands inside quotes.
+    const mayQuotePadding = /"\s|\s"/.test(text);
     const cells = (data[0] ?? []).map((cell) => {
       const trimmed = cell.trim();
-      return trimmed === cell || (trimmed !== "" && text.includes(quoted(cell))) ? cell : trimmed;
+      return trimmed === cell || (mayQuotePadding && trimmed !== "" && text.includes(quoted(cell)))
+        ? cell
+        : trimmed;
     });
     if (errors.length === 0) return data.length > 2 ? { cells, fault: STRAY_QUOTE } : { cells };
     return { cells: cells.slice(0, -1), fault: errors[0]?.code === "MissingQuotes" ? UNCLOSED : STRAY_QUOTE };
