@@ -1,0 +1,51 @@
+import type { RowRules } from "../model/columns.js";
+import type { Project } from "./project.js";
+import { type ForEach, type FunctionSource, type RowSource, Tables } from "./rows/index.js";
+import type { Node } from "./yaml/index.js";
+
+/** Everything beside itself that one file needs in order to compile. */
+export class FileInputs {
+  /** Every file that was read or looked for. A change to one may change the DAGs. */
+  readonly files = new Set<string>();
+  /** Those that hold defaults, rows or assets, and so no DAGs. */
+  readonly dataFiles = new Set<string>();
+  readonly functionSources = new Set<FunctionSource>();
+  /** The blocks of lanes that are the same for every row of a fleet. */
+  readonly sharedLanes = new Map<Node, ForEach>();
+  readonly tables: Tables;
+
+  constructor(
+    readonly project: Project,
+    sharedTables: Tables,
+  ) {
+    this.tables = new WatchedTables(project, sharedTables, (source, file) => {
+      if (source.kind === "call") this.functionSources.add(source);
+      if (file !== undefined) this.addDataFile(file);
+    });
+  }
+
+  addDataFile(file: string): void {
+    this.files.add(file);
+    this.dataFiles.add(file);
+  }
+}
+
+export function tablesOf({ limits, home, env }: Project): Tables {
+  return new Tables({ limits, stateFolder: home, env });
+}
+
+/** The whole project's tables, telling which of them are asked for. */
+class WatchedTables extends Tables {
+  constructor(
+    { limits, home, env }: Project,
+    private readonly shared: Tables,
+    private readonly onLoad: (source: RowSource, file: string | undefined) => void,
+  ) {
+    super({ limits, stateFolder: home, env });
+  }
+
+  override load(source: RowSource, rules: RowRules): ReturnType<Tables["load"]> {
+    this.onLoad(source, this.fileOf(source));
+    return this.shared.load(source, rules);
+  }
+}

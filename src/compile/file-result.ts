@@ -1,0 +1,40 @@
+import type { Diagnostic } from "../model/diagnostic.js";
+import type { CompiledDag } from "./compiled-dag.js";
+import type { FunctionSource } from "./rows/index.js";
+
+/** Something that did not compile. With neither a DAG id nor a template, it is the whole file. */
+export interface Failure {
+  readonly file: string;
+  readonly dagId?: string;
+  /** A fleet. With neither a DAG id nor a row's key, any of its DAGs may be meant. */
+  readonly template?: string;
+  readonly rowKey?: string;
+}
+
+/** What one file gives, whatever the other files hold. */
+export interface FileResult {
+  readonly file: string;
+  readonly dags: readonly CompiledDag[];
+  readonly diagnostics: readonly Diagnostic[];
+  readonly failures: readonly Failure[];
+  /** Other files that were read or looked for. The result holds until the file or one of these changes. */
+  readonly reads: readonly string[];
+  /** Those among them that hold defaults, rows or assets. */
+  readonly dataFiles: readonly string[];
+  /** The functions that give rows, which `sync` calls. */
+  readonly functionSources: readonly FunctionSource[];
+  readonly milliseconds: number;
+}
+
+/** Whether a DAG that is now missing is broken, and keeps its last good version, or else was removed. */
+export function isBroken(
+  { dag, file }: Pick<CompiledDag, "dag" | "file">,
+  failures: readonly Failure[],
+): boolean {
+  return failures.some((failure) => {
+    if (failure.dagId === dag.id) return true;
+    if (failure.file !== file) return false;
+    if (failure.template === undefined) return failure.dagId === undefined;
+    return failure.template === dag.fleet?.template && (failure.rowKey ?? dag.fleet.key) === dag.fleet.key;
+  });
+}

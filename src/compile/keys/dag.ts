@@ -1,0 +1,66 @@
+import { callbackKeys, type KeyTable, unusedKeys } from "./table.js";
+
+export const DAG_DEFAULTS = { timezone: "UTC", maxActiveRuns: 16, maxActiveTasks: 16 } as const;
+
+export const DAG_KEYS: KeyTable = {
+  tasks: { type: "tasks", about: "The tasks." },
+  task_groups: { type: "groups", about: "Groups, which tasks join with `task_group_name`." },
+  for_each: { type: "for_each", about: "Makes one DAG a row.", ours: true },
+  default_args: { type: "default_args", about: "Task keys and operator arguments for every task." },
+  schedule: { type: "schedule", about: "When the DAG runs. Without one, it runs only when triggered." },
+  timezone: {
+    type: "text",
+    about: "The zone of the schedule and the dates.",
+    default: DAG_DEFAULTS.timezone,
+  },
+  start_date: { type: "date", about: "No run is scheduled before it." },
+  end_date: { type: "date", about: "No run is scheduled after it." },
+  catchup: { type: "boolean", about: "Also run the times missed since `start_date`.", default: false },
+  is_paused_upon_creation: { type: "boolean", about: "A new DAG waits to be unpaused.", default: true },
+  max_active_runs: { type: "integer", about: "Runs at a time.", default: DAG_DEFAULTS.maxActiveRuns },
+  max_active_tasks: {
+    type: "integer",
+    about:
+      "Tasks at a time in a run. Unless set, it rises to the largest `max_active` or `max_active_tis_per_dag`.",
+    default: DAG_DEFAULTS.maxActiveTasks,
+  },
+  dagrun_timeout: { type: "duration", about: "A run that takes longer fails." },
+  fail_fast: { type: "boolean", about: "The first failed task stops the run.", default: false },
+  params: { type: "mapping", about: "Values that templates and functions read, and a trigger may override." },
+  tags: { type: "texts", about: "Labels to filter by." },
+  description: { type: "text", about: "One line about the DAG." },
+  dag_display_name: { type: "text", about: "Shown in place of the id." },
+  doc_md: { type: "text", about: "The DAG's documentation, in Markdown." },
+  doc_md_file_path: { type: "text", about: "A file that holds it." },
+  doc_md_python_callable_name: { type: "text", about: "The name of a Python function that returns it." },
+  doc_md_python_callable_file: { type: "text", about: "That function's file." },
+  doc_md_python_arguments: { type: "mapping", about: "That function's arguments." },
+  render_template_as_native_obj: {
+    type: "boolean",
+    about: "Templates give numbers, lists and mappings, not only text.",
+    default: false,
+  },
+  template_searchpath: { type: "texts", about: "More folders in which to look for template files." },
+  user_defined_macros: {
+    type: "mapping",
+    about: "More names for templates. Text is a function's import path.",
+  },
+  ...callbackKeys({ success: "when a run succeeds", failure: "when a run fails" }),
+  ...unusedKeys(
+    "warn",
+    "access_control",
+    "dag_id",
+    "deadline",
+    "jinja_environment_kwargs",
+    "max_consecutive_failed_dag_runs",
+    "on_execute_callback",
+    "on_execute_callback_name",
+    "on_execute_callback_file",
+    "sla_miss_callback",
+    "sla_miss_callback_name",
+    "sla_miss_callback_file",
+    "template_undefined",
+    "user_defined_filters",
+  ),
+  ...unusedKeys("cosmetic", "auto_register", "default_view", "orientation", "owner_links"),
+};
