@@ -59,7 +59,10 @@ export function readIgnoreRules(
 /** Each pattern is matched alone, because `!sub/` brings back all that lies below `sub`, which git's would not. */
 function globRule(line: string, scope: string): IgnoreRule {
   const negated = line.startsWith("!");
-  const pattern = (negated ? line.slice(1) : line).replace(/^!/, "\\!");
+  const pattern = (negated ? line.slice(1) : line)
+    .replace(/^!/, "\\!")
+    // Also unlike in git, `logs/**` matches the folder itself.
+    .replace(/^\/?(?!(?:\*\*\/)*\*\*\/?$)([^/].*?)(?:\/\*\*)+\/?$/, "/$1/");
   const matcher = ignore({ ignoreCase: false, allowRelativePaths: true }).add(pattern);
   return { negated, matches: (path) => matcher.ignores(path.slice(scope.length)) };
 }

@@ -81,6 +81,15 @@ test("a file from outside meets only the root's basename patterns", () => {
   expect(named("a.yml", withSyntax("regexp")).yaml).toEqual(["../out/a.yml"]);
 });
 
+test("a pattern that ends in /** closes its folder, or opens it again, as in dag-factory", () => {
+  const paths = empty("a/keep.yml", "b/x.yml", "b/a/y.yml");
+  expect(find(dagsFolder({ ".airflowignore": "a/**\n!keep.yml", ...paths })).yaml).toEqual([
+    "b/a/y.yml",
+    "b/x.yml",
+  ]);
+  expect(find(dagsFolder({ ".airflowignore": "*\n!a/**", ...paths })).yaml).toEqual(["a/keep.yml"]);
+});
+
 test("an ignore file may be saved with a byte order mark", () => {
   const folder = dagsFolder({
     ".airflowignore": Buffer.from("\ufeffa.yml\r\n", "utf16le"),
