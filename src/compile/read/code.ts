@@ -35,17 +35,27 @@ export function readImportPath(field: Field): string | undefined {
 export function readCallable(field: Field | undefined): Callable | undefined {
   const text = readCode(field);
   if (!field || text === undefined) return undefined;
+  const { pass } = field.scope;
+  const callable = parseCallable(text, field.value, pass.project);
+  if (!callable) return mismatch(field, field.value, "a function", CALLABLE_HINT);
+  if ("file" in callable) pass.isOursAlone = true;
+  return callable;
+}
+
+export const CALLABLE_HINT =
+  "Write ./tasks.ts#name, ./tasks.py#name, or a Python import path such as tasks.name.";
+
+export function parseCallable(
+  text: string,
+  writtenAt: Place,
+  project: Pick<Project, "folder">,
+): Callable | undefined {
   const hash = text.lastIndexOf("#");
   const [path, name] = hash === -1 ? [text, undefined] : [text.slice(0, hash), text.slice(hash + 1)];
   const runtime = NODE_FILE.test(path) ? "node" : extname(path) === ".py" ? "python" : undefined;
-  if (runtime === undefined && isImportPath(text)) return { runtime: "python", path: text };
-  if (runtime === undefined || (name === undefined ? runtime === "python" : !NAME.test(name))) {
-    const hint = "Write ./tasks.ts#name, ./tasks.py#name, or a Python import path such as tasks.name.";
-    return mismatch(field, field.value, "a function", hint);
-  }
-  const { pass } = field.scope;
-  pass.isOursAlone = true;
-  return { runtime, file: storedPath(path, field.value, pass.project), name: name ?? "default" };
+  if (runtime === undefined) return isImportPath(text) ? { runtime: "python", path: text } : undefined;
+  if (name === undefined ? runtime === "python" : !NAME.test(name)) return undefined;
+  return { runtime, file: storedPath(path, writtenAt, project), name: name ?? "default" };
 }
 
 /** dag-factory's other way to name a function: `<prefix>_name` and `<prefix>_file`. */
@@ -74,7 +84,7 @@ export function noteRelativePath(path: string, { name, value, scope }: Field): v
 }
 
 /** A path as an author means it: beside the file that says it, and with Airflow's DAG folder as ours. */
-export function absolutePath(path: string, writtenAt: Place, { folder }: Project): string {
+export function absolutePath(path: string, writtenAt: Place, { folder }: Pick<Project, "folder">): string {
   const below = belowAirflowFolder(path);
   if (below !== undefined && !existsSync(path)) return join(folder, below);
   const { file } = writtenAt.source;
@@ -82,7 +92,7 @@ export function absolutePath(path: string, writtenAt: Place, { folder }: Project
 }
 
 /** The path as a `Dag` holds it, so that moving the project changes nothing. */
-export function storedPath(path: string, writtenAt: Place, project: Project): string {
+export function storedPath(path: string, writtenAt: Place, project: Pick<Project, "folder">): string {
   const absolute = absolutePath(path, writtenAt, project);
   const fromFolder = relative(project.folder, absolute);
   const isOutside = fromFolder === ".." || fromFolder.startsWith(`..${sep}`);

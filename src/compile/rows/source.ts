@@ -1,9 +1,9 @@
-import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
 import { durationFault, parseDuration } from "../../core/duration.js";
 import type { Callable } from "../../model/arg.js";
 import { didYouMean } from "../../model/suggest.js";
 import type { Value } from "../../model/value.js";
 import type { Diagnostics } from "../diagnostics.js";
+import { absolutePath, CALLABLE_HINT, parseCallable } from "../read/code.js";
 import { describeNode, isNull, type Mapping, type Node, type Place, valueOfNode } from "../yaml/index.js";
 import { readFields, textField } from "./fields.js";
 import { SOURCE_KEYS } from "./keys.js";
@@ -47,7 +47,7 @@ const KINDS = ["file", "env", "call"] as const;
 /** Reads the value of `rows`. Undefined, and reported, when it names no source. */
 export function readSource(node: Node, context: SourceContext): RowSource | undefined {
   const { diagnostics } = context;
-  if (node.kind === "list") return { kind: "inline", at: node };
+  if (node.kind === "list") return readInline(node, diagnostics);
   if (node.kind === "scalar") return readPath(node, "rows", context);
 
   const names = node.entries.map(({ key }) => key.text.toLowerCase());
@@ -62,9 +62,17 @@ export function readSource(node: Node, context: SourceContext): RowSource | unde
     return name === undefined ? undefined : { kind, at: node, name: name.replace(/^\$\{?|\}$/g, "") };
   }
   if (node.entries.every(({ value }) => value.kind === "mapping" || isNull(value)))
-    return { kind: "inline", at: node };
+    return readInline(node, diagnostics);
   const suggestion = names.map((name) => didYouMean(name, KINDS)).find(Boolean) ?? "";
   return diagnostics.error(node, `"rows" names no source: it needs file, env or call.${suggestion}`);
+}
+
+function readInline(node: Node, diagnostics: Diagnostics): RowSource {
+  const rowText = findRowText(node);
+  const hint = "To take the rows from an outer row, write rows: ${{ row.column }}.";
+  if (rowText)
+    diagnostics.warning(rowText, "Rows are data, so this ${{ }} stays as it is written.", { hint });
+  return { kind: "inline", at: node };
 }
 
 function readPath(node: Node, field: string, { diagnostics, root }: SourceContext): FileSource | undefined {
@@ -74,7 +82,7 @@ function readPath(node: Node, field: string, { diagnostics, root }: SourceContex
     const hint = "Fetch them in a function, and name it with rows: { call: ./file.ts#name }.";
     return diagnostics.error(node, "Rows cannot be read from a URL while compiling.", { hint });
   }
-  return { kind: "file", at: node, file: resolve(folderOf(node, root), path) };
+  return { kind: "file", at: node, file: absolutePath(path, node, { folder: root }) };
 }
 
 function readFile(block: Mapping, context: SourceContext): FileSource | undefined {
@@ -87,6 +95,15 @@ function readFile(block: Mapping, context: SourceContext): FileSource | undefine
 
 function readCall(block: Mapping, { diagnostics, root }: SourceContext): FunctionSource | undefined {
   const fields = readFields(block, SOURCE_KEYS.call, diagnostics);
+  const rowText = findRowText(block);
+  if (rowText) {
+    const hint = "For rows that depend on an outer row, let a task return them, and write rows: +that_task.";
+    return diagnostics.error(
+      rowText,
+      "A function that gives rows is called outside any row, so it cannot read one.",
+      { hint },
+    );
+  }
   const callable = readCallable(fields.call ?? block, { diagnostics, root });
   if (fields.args && fields.args.kind !== "mapping") {
     return diagnostics.error(fields.args, `"args" must be a mapping, not ${describeNode(fields.args)}.`);
@@ -104,15 +121,16 @@ function readCall(block: Mapping, { diagnostics, root }: SourceContext): Functio
 function readCallable(node: Node, { diagnostics, root }: SourceContext): Callable | undefined {
   const text = textField(node, "call", diagnostics);
   if (text === undefined) return undefined;
-  const [, path, extension, name] = /^(.+\.(py|[cm]?[jt]s))#([\w$]+)$/.exec(text) ?? [];
-  if (!path || !name)
-    return diagnostics.error(node, `"${text}" names no function: write ./file.ts#name or ./file.py#name.`);
-  const file = relative(root, resolve(folderOf(node, root), path));
-  const staysAbsolute = isAbsolute(path) && file.startsWith(`..${sep}`);
-  return { runtime: extension === "py" ? "python" : "node", file: staysAbsolute ? path : file, name };
+  const callable = parseCallable(text.trim(), node, { folder: root });
+  return callable ?? diagnostics.error(node, `"${text}" names no function.`, { hint: CALLABLE_HINT });
 }
 
-/** Paths are relative to the file that they are written in, or to the DAG folder for config with no file. */
-function folderOf({ source }: Place, root: string): string {
-  return isAbsolute(source.file) ? dirname(source.file) : root;
+/** The first text in a node that looks as if it read a row. */
+function findRowText(node: Node): Node | undefined {
+  if (node.kind === "scalar") return node.text.includes("${{") ? node : undefined;
+  for (const part of node.kind === "list" ? node.items : node.entries.map(({ value }) => value)) {
+    const found = findRowText(part);
+    if (found) return found;
+  }
+  return undefined;
 }

@@ -55,6 +55,8 @@ describe("a fault of the block is reported once, with the way out", () => {
     ["rows: {fiel: t.csv}", /Did you mean "file"/],
     ["rows: {file: t.csv, env: T}", /one source/],
     ["rows: {file: t.csv, sheet: 1}", /only for an xlsx/],
+    ["rows: {call: ./f.py}", /names no function/],
+    ["rows: {call: ./f.ts#f, args: {a: ['${{ row }}']}}", /cannot read one/],
     ["rows: {call: ./f.ts#f, refresh: soon}", /is not a duration/],
     ["rows: t.csv\nkey: symbl", /^t.csv:1 The rows have no column "symbl". Did you mean "Symbol"/],
     [
