@@ -19,6 +19,10 @@ export interface Parameter {
   readonly choices?: readonly string[];
 }
 
+export const STANDARD = "airflow.providers.standard";
+
+export const COMMAND = { type: "command", required: true, templated: true } as const satisfies Parameter;
+
 export const FUNCTION_PARAMETERS = {
   op_args: { type: "list", templated: true },
   op_kwargs: { type: "mapping", templated: true },

@@ -1,6 +1,6 @@
 import { createReadStream, existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { logFile } from "../../execute/log-file.js";
+import { logFile } from "../../execute/paths.js";
 import { instanceName, type TaskRecord } from "../../model/records.js";
 import { UserError } from "../../model/user-error.js";
 import { namedRun, withHistory } from "../../project/open-store.js";

@@ -1,0 +1,83 @@
+"""Tells the user's modules from libraries, and loads the user's from their source as it is now.
+
+A `.pyc` file would not do: it is trusted if the size and the whole second of the last edit are the same.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from _frozen_importlib_external import SourceFileLoader
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import CodeType, ModuleType
+
+OWN_FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__))) + os.sep
+STANDARD_FOLDER = os.path.dirname(os.__file__) + os.sep
+
+# The user's modules that this process has executed: each one's name, its file, and how the file looked.
+executed: dict[str, tuple[str, object]] = {}
+# Files that this process had to compile, which its parent may as well compile for the next fork.
+compiled_here: list[str] = []
+# What to do to a library module once it has been imported.
+after_import: dict[str, Callable[[ModuleType], None]] = {}
+
+_compiled: dict[str, tuple[bytes, CodeType]] = {}
+
+
+def is_package_file(path: str) -> bool:
+    return "/site-packages/" in path or "/dist-packages/" in path
+
+
+def is_library_file(path: str) -> bool:
+    return path.startswith((STANDARD_FOLDER, OWN_FOLDER, "<frozen")) or is_package_file(path)
+
+
+def stamp_of(path: str) -> object:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def code_of(path: str) -> CodeType:
+    fd = os.open(path, os.O_RDONLY)
+    try:
+        source = b"".join(iter(lambda: os.read(fd, 1 << 16), b""))
+    finally:
+        os.close(fd)
+    known = _compiled.get(path)
+    if known is None or known[0] != source:
+        known = _compiled[path] = (source, compile(source, path, "exec", dont_inherit=True))
+        compiled_here.append(path)
+    return known[1]
+
+
+def forget_if_edited() -> None:
+    """For a warm process: after any edit, all the user's modules are executed again."""
+    if all(stamp_of(path) == stamp for path, stamp in executed.values()):
+        return
+    for name in executed:
+        sys.modules.pop(name, None)
+    executed.clear()
+
+
+def install() -> None:
+    get_library_code, execute = SourceFileLoader.get_code, SourceFileLoader.exec_module
+
+    def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
+        if is_library_file(loader.path):
+            return get_library_code(loader, name)
+        executed[name] = (loader.path, stamp_of(loader.path))
+        return code_of(loader.path)
+
+    def exec_module(loader: SourceFileLoader, module: ModuleType) -> None:
+        execute(loader, module)
+        if loader.name in after_import:
+            after_import[loader.name](module)
+
+    for method in (get_code, exec_module):
+        setattr(SourceFileLoader, method.__name__, method)

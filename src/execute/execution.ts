@@ -1,0 +1,252 @@
+import type { Ask, Attempt, Outcome, RunInfo } from "../model/attempt.js";
+import type { Task } from "../model/dag.js";
+import type { Limits } from "../model/limits.js";
+import { messageOf, UserError } from "../model/user-error.js";
+import type { Value } from "../model/value.js";
+import type { Success, Verdict, Work } from "../operators/operator.js";
+import {
+  type Failed,
+  idempotencyKey,
+  type Question,
+  type Resolved,
+  type Result,
+  type Use,
+} from "../runtime/protocol.js";
+import type { Runtime } from "../runtime/runtime.js";
+import type { Command, CommandResult } from "../runtime/shell.js";
+import { Brake, type CallResult, INTERRUPTED, type Watcher } from "../runtime/watcher.js";
+import { type Args, Arguments } from "./arguments.js";
+import { ancestorsOf, dagAttributes, taskAttributes } from "./definition.js";
+import type { WorkerOptions } from "./executor.js";
+import { addResult, describeFailure, keepOutputs, paragraph } from "./outcome.js";
+import { logFile } from "./paths.js";
+import type { Plan } from "./plan.js";
+import { Sources } from "./sources.js";
+import { instanceFacts, taskInfo } from "./task-info.js";
+import { TaskLog } from "./task-log.js";
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const TEMPLATE_TAG = /\{[{%#]/;
+
+/** How an attempt reaches its engine. */
+export interface AttemptListener {
+  started(): void;
+  readonly ask: Ask;
+}
+
+/** One attempt, from its arguments to its outcome. */
+export class Execution implements Work, Watcher {
+  readonly run: RunInfo;
+  readonly task: Task;
+  readonly limits: Limits;
+  readonly brake = new Brake();
+  args: Args<Resolved> = {};
+  hasTimedOut = false;
+  readonly #sources: Sources;
+  readonly #arguments: Arguments;
+  readonly #outputs = new Map<string, Value>();
+  #log: TaskLog | undefined;
+  #hasStarted = false;
+  #timeoutTimer: NodeJS.Timeout | undefined;
+  #endWait: (() => void) | undefined;
+  #again: ((result: Result) => Promise<boolean>) | undefined;
+  /** Something that the function has read from outside looks like a template. */
+  #hasReadTemplateText = false;
+
+  constructor(
+    private readonly plan: Plan,
+    readonly attempt: Attempt,
+    private readonly listener: AttemptListener,
+    private readonly runtime: Runtime,
+    private readonly options: WorkerOptions,
+  ) {
+    this.run = plan.run;
+    this.task = plan.task;
+    this.limits = options.limits;
+    this.#sources = new Sources(options.home, plan.run, attempt, listener.ask);
+    this.#arguments = new Arguments(plan, attempt, this.#sources, options);
+  }
+
+  /** Never rejects. */
+  async carryOut(): Promise<Outcome> {
+    try {
+      const verdict = await this.#execute();
+      this.#stopTimers();
+      return await this.#conclude(verdict);
+    } catch (error) {
+      this.#stopTimers();
+      if (!(error instanceof UserError) && error instanceof Error) this.note(error.stack ?? "");
+      return await this.#fail({ kind: "failed", error: messageOf(error) });
+    } finally {
+      this.#log?.close();
+    }
+  }
+
+  cancel(): void {
+    this.brake.pull();
+    this.#endWait?.();
+  }
+
+  get env(): Readonly<Record<string, string>> {
+    return {
+      ...this.plan.env,
+      AIRFLOW_CTX_TRY_NUMBER: String(this.attempt.tryNumber),
+      DAGFLEET_IDEMPOTENCY_KEY: idempotencyKey(this.run.id, this.task.id, this.attempt.mapIndex),
+    };
+  }
+
+  async call(use: Use, again?: (result: Result) => Promise<boolean>): Promise<CallResult> {
+    const { plan, args } = this;
+    const info = plan.info ?? (await taskInfo(plan, use, this.#arguments, this.options));
+    const instance = instanceFacts(plan, this.attempt);
+    const call = { args: args.op_args, kwargs: args.op_kwargs, templatesDict: args.templates_dict, instance };
+    this.#again = again;
+    return this.runtime.call(info, call, this, this.task.reuseProcess);
+  }
+
+  command(command: Command, filter = (output: Buffer) => output): Promise<CommandResult> {
+    const write = (output: Buffer) => this.write(filter(output));
+    return this.runtime.command(command, { brake: this.brake, started: () => this.started(), write });
+  }
+
+  async renderCommand(text: string): Promise<string> {
+    // The function may have copied an outside value into the command, and that must not be rendered.
+    const given = JSON.stringify([this.args, this.run.conf, instanceFacts(this.plan, this.attempt)]);
+    if (this.#hasReadTemplateText || TEMPLATE_TAG.test(given)) return text;
+    const templates = await this.#arguments.templates();
+    return templates.command(
+      templates.orFile({ $: "template", source: text }, this.plan.operator?.commandFiles),
+    );
+  }
+
+  wait(seconds: number): Promise<boolean> {
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, Math.min(seconds * 1000, LONGEST_TIMER_MS), true);
+      this.#endWait = () => {
+        clearTimeout(timer);
+        resolve(false);
+      };
+      if (this.brake.isPulled) this.#endWait();
+    });
+  }
+
+  note(text: string): void {
+    this.#openLog().note(text);
+  }
+
+  write(output: Buffer): void {
+    this.#openLog().write(output);
+  }
+
+  push(key: string, value: Value): void {
+    this.#outputs.set(key, value);
+  }
+
+  started(): void {
+    if (this.#hasStarted) return;
+    this.#hasStarted = true;
+    const { reportStart, timeoutSeconds } = this.attempt;
+    if (reportStart) this.listener.started();
+    if (timeoutSeconds === undefined || timeoutSeconds * 1000 > LONGEST_TIMER_MS) return;
+    this.#timeoutTimer = setTimeout(() => {
+      this.hasTimedOut = !this.brake.isPulled;
+      this.cancel();
+    }, timeoutSeconds * 1000);
+  }
+
+  async answer(question: Question): Promise<unknown> {
+    const answer = await this.#answer(question);
+    if (this.plan.operator?.commandFiles)
+      this.#hasReadTemplateText ||= TEMPLATE_TAG.test(JSON.stringify([answer]));
+    return answer;
+  }
+
+  async #answer(question: Question): Promise<unknown> {
+    const { dag } = this.run;
+    switch (question.about) {
+      case "output":
+        return question.task === this.task.id && this.#outputs.has(question.key)
+          ? { many: false, value: this.#outputs.get(question.key) }
+          : this.#sources.pull(question.task, question.key, question.mapIndex);
+      case "stream":
+        return this.#sources.streamPage(question.source, question.from);
+      case "variable":
+        return (await this.#sources.variable(question.name)) ?? null;
+      case "setVariable":
+        return this.#sources.setVariable(question.name, question.value);
+      case "definition":
+        return question.of === "dag" ? dagAttributes(dag) : taskAttributes(dag, this.task, this.attempt);
+      case "ancestors":
+        return ancestorsOf(dag, this.task);
+      case "poke":
+        return !this.brake.isPulled && this.#again?.(question.result);
+    }
+  }
+
+  async #execute(): Promise<Verdict> {
+    const { operator } = this.plan;
+    if (operator === undefined) {
+      return { kind: "failed", error: `dagfleet cannot run the operator ${this.task.operator}`, final: true };
+    }
+    const args = this.#arguments.ready() ?? (await this.brake.race(this.#arguments.resolve()));
+    if (args === undefined) return INTERRUPTED;
+    this.args = args;
+    return operator.execute(this);
+  }
+
+  #conclude(verdict: Verdict): Outcome | Promise<Outcome> {
+    switch (verdict.kind) {
+      case "success":
+        return this.#succeed(verdict);
+      case "failed":
+        return this.#fail(verdict);
+      case "skipped":
+        this.note(`Skipped: ${verdict.reason}`);
+        return { ...verdict, reason: paragraph(verdict.reason) };
+      case "postponed":
+        if (verdict.why === "slow_down") this.note(`Slowing down for ${verdict.seconds} s`);
+        return verdict;
+      case "interrupted":
+        if (this.hasTimedOut) {
+          return this.#fail({ kind: "failed", error: `Timed out after ${this.attempt.timeoutSeconds} s` });
+        }
+        if (this.#hasStarted) this.note("Stopped before it had finished");
+        return { kind: "lost" };
+    }
+  }
+
+  async #succeed(success: Success): Promise<Outcome> {
+    const multipleOutputs = addResult(this.#outputs, success, this.task) || undefined;
+    const outputs =
+      this.#outputs.size > 0 ? await keepOutputs(this.#outputs, this.run.id, this.options) : undefined;
+    const label = this.task.expansion?.label === undefined ? undefined : await this.#label(success);
+    return { kind: "success", outputs, multipleOutputs, steering: success.steering, label };
+  }
+
+  /** The engine has already labelled every item that it could. */
+  async #label({ added }: Success): Promise<string | undefined> {
+    const source = this.task.expansion?.label ?? "";
+    if (this.attempt.key !== undefined && !Object.keys(added ?? {}).some((name) => source.includes(name)))
+      return;
+    const templates = await this.#arguments.templates();
+    return paragraph(await templates.label(source, this.args as Args<Value>, added));
+  }
+
+  async #fail(failure: Failed): Promise<Outcome> {
+    const error = describeFailure(failure, this.options.dagsFolder);
+    this.note(`Failed: ${error}`);
+    this.#outputs.delete("return_value");
+    const outputs = await keepOutputs(this.#outputs, this.run.id, this.options).catch(() => undefined);
+    return { kind: "failed", error, final: failure.final, outputs };
+  }
+
+  #stopTimers(): void {
+    clearTimeout(this.#timeoutTimer);
+    this.#endWait?.();
+  }
+
+  #openLog(): TaskLog {
+    this.#log ??= new TaskLog(logFile(this.options.home, this.attempt), this.limits);
+    return this.#log;
+  }
+}

@@ -1,0 +1,59 @@
+/** What a runner is told about the task that it calls a function for. */
+import type { Callable } from "../model/arg.js";
+import type { Attempt } from "../model/attempt.js";
+import { type InstanceFacts, locate, type TaskInfo, type Use } from "../runtime/protocol.js";
+import type { Arguments } from "./arguments.js";
+import type { WorkerOptions } from "./executor.js";
+import { neighboursOf } from "./neighbours.js";
+import type { Plan } from "./plan.js";
+
+export async function taskInfo(
+  plan: Plan,
+  use: Use,
+  args: Arguments,
+  options: WorkerOptions,
+): Promise<TaskInfo> {
+  const { run, task } = plan;
+  const { dag } = run;
+  const info: TaskInfo = {
+    callable: locate(task.callable as Callable, options.dagsFolder),
+    use,
+    outputBytes: options.limits.output_bytes,
+    strict: task.taskflow,
+    run: {
+      runId: run.id,
+      runType: run.type,
+      dagId: dag.id,
+      taskId: task.id,
+      task: plan.position,
+      logicalDate: run.logicalDate,
+      dataIntervalStart: run.dataIntervalStart,
+      dataIntervalEnd: run.dataIntervalEnd,
+      runAfter: run.runAfter,
+      startedAt: run.startedAt,
+      params: await args.params(),
+      conf: run.conf,
+      rowName: (dag.laneGroups.find(({ id }) => id === task.inLanes) ?? dag.fleet)?.as,
+      airflow2Names: dag.templates.airflow2Names,
+      env: plan.env,
+      label: task.expansion?.label,
+      inlets: task.inlets,
+      outlets: task.outlets,
+      ...(dag.templates.airflow2Names && (await neighboursOf(run))),
+    },
+  };
+  if (plan.paramLeaves.length > 0) return info;
+  plan.info ??= info;
+  return plan.info;
+}
+
+export function instanceFacts({ run: { dag } }: Plan, attempt: Attempt): InstanceFacts {
+  return {
+    mapIndex: attempt.mapIndex,
+    tryNumber: attempt.tryNumber,
+    maxTries: attempt.maxTries,
+    key: attempt.key ?? dag.fleet?.key,
+    rows: dag.fleet ? { [dag.fleet.as]: dag.fleet.row, ...attempt.rows } : attempt.rows,
+    reschedules: attempt.postponed?.count,
+  };
+}

@@ -1,0 +1,92 @@
+import { appendFileSync, closeSync, fstatSync, mkdirSync, openSync } from "node:fs";
+import { dirname } from "node:path";
+import { type Limits, pastLimit } from "../model/limits.js";
+
+const TAIL_BYTES = 1024 * 1024;
+const NOTICE_BYTES = 160;
+const NEWLINE = 0x0a;
+
+/**
+ * One try's log. Every byte of every log passes through `write`. Past the limit only the latest bytes are
+ * kept, in memory, and they follow a notice when the log is closed.
+ */
+export class TaskLog {
+  #fd: number | undefined;
+  #isBroken = false;
+  #endsLine = true;
+  #headRoom = 0;
+  #tailRoom = 0;
+  #tail: Buffer[] = [];
+  #tailBytes = 0;
+  #dropped = 0;
+
+  constructor(
+    private readonly file: string,
+    private readonly limits: Limits,
+  ) {}
+
+  write(bytes: Buffer): void {
+    if (bytes.length === 0) return;
+    this.#endsLine = bytes.at(-1) === NEWLINE;
+    this.#onDisk((fd) => {
+      const head = bytes.subarray(0, this.#headRoom);
+      this.#headRoom -= head.length;
+      if (head.length > 0) appendFileSync(fd, head);
+      if (head.length < bytes.length) this.#keep(bytes.subarray(head.length));
+    });
+  }
+
+  /** A line of dagfleet's own. */
+  note(text: string): void {
+    this.write(Buffer.from(`${this.#endsLine ? "" : "\n"}[dagfleet] ${text}\n`));
+  }
+
+  close(): void {
+    if (this.#fd === undefined) return;
+    if (this.#tailRoom > 0 && this.#tailBytes > 0) this.#onDisk((fd) => appendFileSync(fd, this.#ending()));
+    closeSync(this.#fd);
+    this.#fd = undefined;
+    this.#isBroken = true;
+  }
+
+  /** A log that cannot be written, as on a full disk, is no reason to stop its task or the worker. */
+  #onDisk(action: (fd: number) => void): void {
+    if (this.#isBroken) return;
+    try {
+      action(this.#fd ?? this.#open());
+    } catch (error) {
+      this.#isBroken = true;
+      console.error(`dagfleet: cannot write ${this.file} (${(error as NodeJS.ErrnoException).code})`);
+    }
+  }
+
+  #open(): number {
+    mkdirSync(dirname(this.file), { recursive: true, mode: 0o700 });
+    this.#fd = openSync(this.file, "a", 0o600);
+    const room = Math.max(0, this.limits.log_bytes - fstatSync(this.#fd).size);
+    this.#tailRoom = Math.min(room, TAIL_BYTES, Math.floor(this.limits.log_bytes / 2));
+    this.#headRoom = room - this.#tailRoom;
+    return this.#fd;
+  }
+
+  #keep(bytes: Buffer): void {
+    this.#tail.push(Buffer.from(bytes));
+    this.#tailBytes += bytes.length;
+    if (this.#tailBytes > 2 * this.#tailRoom) this.#trimTail(this.#tailRoom);
+  }
+
+  #trimTail(size: number): void {
+    const dropped = Math.max(0, this.#tailBytes - size);
+    this.#tail = [Buffer.concat(this.#tail).subarray(dropped)];
+    this.#tailBytes -= dropped;
+    this.#dropped += dropped;
+  }
+
+  #ending(): Buffer {
+    if (this.#dropped === 0 && this.#tailBytes <= this.#tailRoom) return Buffer.concat(this.#tail);
+    this.#trimTail(Math.max(0, this.#tailRoom - NOTICE_BYTES));
+    const finding = `${this.#dropped.toLocaleString("en-US")} bytes are left out here`;
+    const notice = `\n[dagfleet] ${pastLimit(finding, "log_bytes", this.limits)}\n`;
+    return Buffer.concat([Buffer.from(notice), ...this.#tail]);
+  }
+}

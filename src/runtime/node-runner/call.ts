@@ -1,0 +1,75 @@
+import { createRequire } from "node:module";
+import { pathToFileURL } from "node:url";
+import { describeCallable } from "../../model/arg.js";
+import { UserError } from "../../model/user-error.js";
+import type { Result, Returned, Use } from "../protocol.js";
+import { contextOf } from "./context.js";
+import { Refusal, resultOfThrown } from "./failures.js";
+import type { Turn } from "./turn.js";
+import { namedArguments, positionalArguments, storable } from "./values.js";
+
+type Exports = Readonly<Record<string, unknown>>;
+type TaskFunction = (...args: unknown[]) => unknown;
+
+const loaded = new Map<string, Exports>();
+
+/** Gives the result, and how long the function took once its module was loaded. */
+export async function takeTurn(turn: Turn): Promise<{ result: Result; ms: number }> {
+  const { bundle = "" } = turn.job;
+  const exports = loaded.get(bundle) ?? (await load(bundle, turn));
+  const target = functionOf(exports, turn);
+  if (turn.task.use === "signature") return { result: { kind: "returned" }, ms: 0 };
+  const began = performance.now();
+  let result: Result;
+  do {
+    try {
+      result = returned(await call(target, turn), turn.task.use);
+    } catch (thrown) {
+      result = resultOfThrown(thrown);
+    }
+  } while (turn.task.use === "poke" && !turn.retires && (await turn.ask({ about: "poke", result })));
+  return { result, ms: performance.now() - began };
+}
+
+async function load(bundle: string, turn: Turn): Promise<Exports> {
+  try {
+    const exports: Exports = bundle.endsWith(".cjs")
+      ? createRequire(import.meta.url)(bundle)
+      : await import(pathToFileURL(bundle).href);
+    loaded.set(bundle, exports);
+    return exports;
+  } catch (error) {
+    // Node remembers a failed import, and the next try deserves a real one.
+    turn.retires = true;
+    throw error;
+  }
+}
+
+function functionOf(exports: Exports, { task: { callable } }: Turn): TaskFunction {
+  const { file = "", name = "" } = "file" in callable ? callable : {};
+  const found = Object.hasOwn(exports, name) ? exports[name] : name === "default" ? exports : undefined;
+  if (typeof found === "function") return found as TaskFunction;
+  if (Object.hasOwn(exports, name)) throw new UserError(`${describeCallable(callable)} is not a function`);
+  const among = Object.keys(exports).filter((key) => typeof exports[key] === "function");
+  const error = `${file} exports no function "${name}".`;
+  throw new Refusal({ kind: "failed", error, missing: { name, among } });
+}
+
+function call(target: TaskFunction, turn: Turn): unknown {
+  const [{ run }, { instance }] = [turn.task, turn.job];
+  const context = run && instance && contextOf(turn, run, instance);
+  return target(...positionalArguments(turn), namedArguments(turn), context);
+}
+
+function returned(output: unknown, use: Use): Returned {
+  switch (use) {
+    case "effect":
+      return { kind: "returned" };
+    case "condition":
+      return { kind: "returned", truthy: Boolean(output), value: storable(output) };
+    case "poke":
+      return { kind: "returned", truthy: Boolean(output), value: output === true ? null : storable(output) };
+    default:
+      return { kind: "returned", value: storable(output) };
+  }
+}

@@ -1,0 +1,4 @@
+/** As in Airflow, the environment comes before any stored variable. */
+export function variableFromEnv(name: string): string | undefined {
+  return process.env[`AIRFLOW_VAR_${name.toUpperCase()}`];
+}
