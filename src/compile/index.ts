@@ -6,4 +6,12 @@ export { type Failure, type FileResult, isBroken } from "./file-result.js";
 export { type LoadedDags, type LoadOptions, loadYamlDags } from "./load-yaml-dags.js";
 export type { Project } from "./project.js";
 export type { ResolvedValue } from "./resolved-config.js";
+export {
+  nextRefresh,
+  type Synced,
+  type SyncOptions,
+  type SyncResult,
+  syncSource,
+  syncSources,
+} from "./rows/sync.js";
 export { versionOf } from "./version.js";
