@@ -1,5 +1,7 @@
 import type { Graph, GroupVertex, Scope, Vertex } from "../core/graph.js";
+import { NO_INDEX, newTaskRecord, noChanges } from "../model/records.js";
 import type { InstanceFilter, InstanceRef, Resets } from "../store/resets.js";
+import type { Store } from "../store/store.js";
 
 /** Which task instances to run again. Each filter that is given narrows the choice. */
 export interface Selection extends InstanceFilter {
@@ -7,9 +9,13 @@ export interface Selection extends InstanceFilter {
   readonly tasks?: readonly string[];
   /** Also all that depends on them. */
   readonly downstream: boolean;
+  /** Gives them this state instead, and judges again the tasks after them that were blocked or skipped. */
+  readonly markAs?: "success" | "failed" | "skipped";
+  /** A run that was cut short, or whose engine died, carries on even if nothing is selected. */
+  readonly carryOn?: true;
 }
 
-export const FAILURES: Selection = { states: ["failed", "upstream_failed"], downstream: true };
+export const FAILURES: Selection = { states: ["failed", "upstream_failed"], downstream: true, carryOn: true };
 
 type LanesByVertex = Map<Vertex, Set<number>>;
 
@@ -21,12 +27,22 @@ export interface Cleared {
 
 /** Resets the selected instances in the store, and reopens the lanes and groups around them. */
 export async function clearInstances(
-  resets: Resets,
+  store: Store,
   run: number,
   graph: Graph,
   selection: Selection,
+  now: number,
 ): Promise<Cleared> {
-  return new Clearing(resets, run, graph, selection).carryOut();
+  if (selection.markAs) await recordUnreached(store, run, graph);
+  return new Clearing(store.resets, run, graph, selection, now).carryOut();
+}
+
+/** A task that nothing has happened to yet has no record to mark. */
+async function recordUnreached(store: Store, run: number, { root }: Graph): Promise<void> {
+  const unreached = new Set(root.vertices.filter((vertex) => "task" in vertex).map(({ id }) => id));
+  for (const { taskId } of await store.tasks.outsideLanes(run, [...unreached])) unreached.delete(taskId);
+  const tasks = new Set([...unreached].map((id) => newTaskRecord(id, NO_INDEX, NO_INDEX, null)));
+  await store.write([[run, { ...noChanges(), tasks }]]);
 }
 
 class Clearing {
@@ -39,6 +55,7 @@ class Clearing {
     private readonly run: number,
     private readonly graph: Graph,
     private readonly selection: Selection,
+    private readonly now: number,
   ) {}
 
   async carryOut(): Promise<Cleared> {
@@ -46,7 +63,7 @@ class Clearing {
     const keyed = await this.lanesUnderKeys();
     for (const vertex of chosen) {
       const instances = await this.pick(vertex, keyed.get(vertex.scope));
-      this.tally(vertex, await this.resets.resetInstances(this.run, vertex.id, instances));
+      this.tally(vertex, await this.resetOrMark(vertex, instances));
       this.touch(
         vertex,
         instances.map(({ lane }) => lane),
@@ -55,6 +72,14 @@ class Clearing {
     // Inner scopes come first, since a reopened lane reopens its group, and so what comes after that.
     for (const scope of this.graph.scopes.toReversed()) await this.spreadThrough(scope);
     return { tasks: this.count, anything: [...this.touched.values()].some((lanes) => lanes.size > 0) };
+  }
+
+  private resetOrMark(vertex: Vertex, instances: readonly InstanceRef[]): Promise<number> {
+    const { markAs: state } = this.selection;
+    // A group's state always follows from its lanes.
+    if (!state || "lanes" in vertex) return this.resets.resetInstances(this.run, vertex.id, instances);
+    const error = state === "failed" ? "marked as failed by hand" : null;
+    return this.resets.markInstances(this.run, vertex.id, instances, { state, error, now: this.now });
   }
 
   private chosenVertices(): Vertex[] {
@@ -91,7 +116,8 @@ class Clearing {
 
   private async spreadThrough(scope: Scope): Promise<void> {
     for (const vertex of scope.vertices) {
-      if (this.selection.downstream) await this.resetWhole(vertex, this.lanesOf(vertex.upstream));
+      if (this.selection.markAs) await this.judgeAgain(vertex, this.lanesOf(vertex.upstream));
+      else if (this.selection.downstream) await this.resetWhole(vertex, this.lanesOf(vertex.upstream));
       // A source that runs again may list new keys, which get lanes even when nothing else is cleared.
       else if ("lanes" in vertex)
         await this.reopenGroup(vertex, this.lanesOf(vertex.sources.filter((source) => "task" in source)));
@@ -106,6 +132,11 @@ class Clearing {
   private async reopenGroup(group: GroupVertex, outerLanes: Set<number>): Promise<void> {
     await this.resets.resetInLanes(this.run, group.id, outerLanes);
     this.touch(group, outerLanes);
+  }
+
+  private async judgeAgain(vertex: Vertex, lanes: Set<number>): Promise<void> {
+    await this.resets.resetInLanes(this.run, vertex.id, lanes, true);
+    this.touch(vertex, lanes);
   }
 
   private async resetWhole(vertex: Vertex, lanes: Set<number>): Promise<void> {

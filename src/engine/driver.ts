@@ -1,32 +1,23 @@
-import { type Capacity, whyNeverStarts } from "../core/dispatch/capacity.js";
 import { Dispatcher } from "../core/dispatch/dispatcher.js";
-import { Run, type RunHost, type StoredRun } from "../core/run/run.js";
-import type { Executor, ExecutorListener } from "../execute/executor.js";
-import type { Attempt, Outcome, Output } from "../model/attempt.js";
-import type { Limits } from "../model/limits.js";
+import { Run } from "../core/run/run.js";
+import type { Executor } from "../execute/executor.js";
+import type { Attempt, Outcome } from "../model/attempt.js";
 import type { RunChanges } from "../model/records.js";
 import { UserError } from "../model/user-error.js";
-import type { Value } from "../model/value.js";
-import type { Store } from "../store/store.js";
 import { Admission } from "./admission.js";
-import type { Clock } from "./clock.js";
 import { commitRuns } from "./commit.js";
 import { expand } from "./expansion.js";
 import { Flights } from "./flights.js";
+import { hostOf, storedState } from "./hosts.js";
 import type { Interruption, LiveRun } from "./live-run.js";
 import { Loop } from "./loop.js";
+import type { EngineOptions } from "./options.js";
+import { PastRuns } from "./past-runs.js";
 import { answersFor } from "./queries.js";
 import { Timers } from "./timers.js";
 
-export interface EngineOptions {
-  readonly store: Store;
-  readonly clock: Clock;
-  readonly capacity: Capacity;
-  readonly limits: Limits;
-  createExecutor(listener: ExecutorListener): Executor;
-  /** Gives the value of an output that was too large to keep in the store. */
-  readOutput(output: Output): Promise<Value>;
-}
+/** Keeps a step short when a whole fleet starts at once. */
+const RUN_STARTS_PER_STEP = 100;
 
 /** Hears of each run that a commit changed, once the change is on disk. */
 export type RunObserver = (run: LiveRun, changes: RunChanges | undefined) => void;
@@ -39,19 +30,23 @@ export class Driver {
   readonly loop = new Loop(() => this.step());
   readonly runs = new Map<string, LiveRun>();
   readonly observers = new Set<RunObserver>();
+  readonly admission = new Admission();
   readonly dispatcher: Dispatcher;
-  readonly timers: Timers;
   readonly flights: Flights;
+  readonly pastRuns: PastRuns;
+  private readonly timers: Timers;
   private readonly executor: Executor;
-  private readonly admission = new Admission();
   /** Runs with consequences still to be drawn. */
   private readonly stirred = new Set<LiveRun>();
   private readonly uncommitted = new Set<LiveRun>();
+  private onDrained: (() => void) | undefined;
+  private stopping = false;
 
-  constructor(private readonly options: EngineOptions) {
-    const { clock, store } = options;
+  constructor(readonly options: EngineOptions) {
+    const { clock, store, patience } = options;
     this.timers = new Timers(clock, () => this.loop.wake());
     this.dispatcher = new Dispatcher(options.capacity);
+    this.pastRuns = new PastRuns(store, ({ id }) => patience !== undefined || this.runs.has(id));
     this.executor = options.createExecutor({
       started: (token) => this.loop.post(() => this.flights.started(token, clock.now())),
       finished: (token, outcome) => this.loop.post(() => this.finished(token, outcome)),
@@ -67,6 +62,8 @@ export class Driver {
   takeOn(run: LiveRun): void {
     this.runs.set(run.record.id, run);
     this.admission.add(run);
+    // A run that is waiting for this one's past may have to make way for it.
+    for (const held of this.pastRuns.heldRuns(run.dag.id)) this.stirred.add(held);
   }
 
   /** Ends a run now, and kills its tasks. */
@@ -79,6 +76,7 @@ export class Driver {
   /** Takes up a run's records again after they were edited in the store. Attempts that are still wanted go on. */
   async reload(run: LiveRun): Promise<void> {
     run.hasHistory = true;
+    this.pastRuns.noteCommit(run, undefined);
     if (!run.machine) return;
     this.abandonMachine(run);
     await this.buildMachine(run);
@@ -92,7 +90,24 @@ export class Driver {
     await this.commit();
   }
 
+  wakeAt(run: LiveRun, time: number, wake: () => void): void {
+    const timer = this.timers.add(time, () => {
+      run.timers.delete(timer);
+      this.stirred.add(run);
+      wake();
+    });
+    run.timers.add(timer);
+  }
+
+  drain(onDrained: () => void): void {
+    this.onDrained = onDrained;
+    this.loop.wake();
+  }
+
+  /** May be called from anywhere. */
   async stop(): Promise<void> {
+    this.stopping = true;
+    await this.loop.stop();
     this.timers.disarm();
     await this.executor.stop();
   }
@@ -104,13 +119,17 @@ export class Driver {
 
   private async step(): Promise<void> {
     const { clock } = this.options;
+    const draining = this.onDrained !== undefined;
     this.timers.fireDue(clock.now());
-    for (const run of this.admission.take()) await this.start(run);
+    const admitted = draining ? [] : this.admission.take(RUN_STARTS_PER_STEP);
+    for (const run of admitted) await this.start(run);
     await this.settle();
-    const attempts = this.board(clock.now());
+    const attempts = draining ? [] : this.board(clock.now());
     await this.commit();
     this.dispatch(attempts);
-    this.timers.arm(this.dispatcher.nextOpening(clock.now()));
+    this.timers.arm(draining ? Infinity : this.dispatcher.nextOpening(clock.now()));
+    if (admitted.length === RUN_STARTS_PER_STEP || this.pastRuns.needsReview) this.loop.wake();
+    if (this.flights.size === 0) this.onDrained?.();
   }
 
   private async start(run: LiveRun): Promise<void> {
@@ -120,8 +139,8 @@ export class Driver {
   }
 
   private async buildMachine(run: LiveRun): Promise<void> {
-    const stored = run.hasHistory ? await this.storedState(run) : undefined;
-    run.machine = new Run(run.graph, run.record.logicalDate, this.hostOf(run), stored);
+    const stored = run.hasHistory ? await storedState(this.options.store, run) : undefined;
+    run.machine = new Run(run.graph, run.record.logicalDate, await hostOf(run, this), stored);
     this.stirred.add(run);
     const { runTimeoutSeconds } = run.dag;
     if (runTimeoutSeconds === undefined) return;
@@ -132,67 +151,55 @@ export class Driver {
     );
   }
 
-  private async storedState({ record, graph, dag }: LiveRun): Promise<StoredRun> {
-    const { tasks } = this.options.store;
-    const mappedInLanes = dag.tasks.filter((task) => task.expansion && task.inLanes).map(({ id }) => id);
-    return {
-      tasks: await tasks.outsideLanes(
-        record.serial,
-        graph.root.vertices.map(({ id }) => id),
-      ),
-      nextIndexes: await tasks.nextIndexes(record.serial, mappedInLanes),
-    };
-  }
-
-  private hostOf(run: LiveRun): RunHost {
-    const { limits, clock, capacity } = this.options;
-    return {
-      limits,
-      now: () => clock.now(),
-      wakeAt: (time, wake) => this.wakeAt(run, time, wake),
-      enqueue: (instance) => this.dispatcher.enqueue(run.share, instance),
-      adopt: (instance) => this.flights.adopt(run, instance),
-      checkSettings(settings) {
-        const problem = whyNeverStarts(capacity, settings);
-        if (problem) throw new UserError(problem);
-      },
-    };
-  }
-
-  private wakeAt(run: LiveRun, time: number, wake: () => void): void {
-    const timer = this.timers.add(time, () => {
-      run.timers.delete(timer);
-      this.stirred.add(run);
-      wake();
-    });
-    run.timers.add(timer);
-  }
-
   private async settle(): Promise<void> {
-    for (const run of this.stirred) {
-      this.stirred.delete(run);
-      const { machine } = run;
-      if (!machine || run.hasEnded) continue;
-      for (machine.advance(); machine.expansions.length > 0; machine.advance())
-        await this.expandAll(run, machine);
-      this.uncommitted.add(run);
-      if (machine.state !== "running") this.conclude(run, machine.state);
-      else if (run.dag.failFast && machine.firstFailure) {
-        this.interrupt(run, {
-          reason: `${machine.firstFailure.taskId} failed, and fail_fast is on`,
-          running: "failed",
-        });
+    while (this.stirred.size > 0 || this.pastRuns.needsReview) {
+      const runs = [...this.stirred];
+      this.stirred.clear();
+      for (const run of runs) if (run.machine && !run.hasEnded) await this.advance(run, run.machine);
+      if (this.pastRuns.needsReview) {
+        await this.commit();
+        for (const run of await this.pastRuns.review()) this.stirred.add(run);
       }
+      for (const run of runs) if (this.standsInTheWay(run)) await this.requeue(run);
     }
   }
 
-  private async expandAll(run: LiveRun, machine: Run): Promise<void> {
+  private async advance(run: LiveRun, machine: Run): Promise<void> {
     const { store, readOutput } = this.options;
-    // Results that are mapped over are read back from the store.
+    for (machine.advance(); machine.expansions.length > 0; machine.advance()) {
+      // Results that are mapped over are read back from the store.
+      this.uncommitted.add(run);
+      await this.commit();
+      for (const node of machine.expansions.splice(0))
+        await expand(node, { store, readOutput, run: run.record.serial });
+    }
+    this.uncommitted.add(run);
+    if (machine.state !== "running") this.conclude(run, machine.state);
+    else if (run.dag.failFast && machine.firstFailure) {
+      this.interrupt(run, {
+        reason: `${machine.firstFailure.taskId} failed, and fail_fast is on`,
+        running: "failed",
+      });
+    }
+  }
+
+  /** It does nothing but wait for the past, while keeping an earlier run from starting. */
+  private standsInTheWay(run: LiveRun): boolean {
+    const isIdle = run.flights.size === 0 && run.share.queues.size === 0 && !this.stirred.has(run);
+    return this.pastRuns.holds(run) && isIdle && this.admission.keepsOutEarlier(run);
+  }
+
+  private async requeue(run: LiveRun): Promise<void> {
+    run.update({ state: "queued", startedAt: null });
     this.uncommitted.add(run);
     await this.commit();
-    for (const node of machine.expansions.splice(0))
-      await expand(node, { store, readOutput, run: run.record.serial });
+    this.abandonMachine(run);
+    this.executor.closeRun(run.record.id);
+    run.machine = undefined;
+    run.hasHistory = true;
+    this.admission.remove(run);
+    this.admission.add(run);
+    this.loop.wake();
   }
 
   private conclude(run: LiveRun, state: "success" | "failed"): void {
@@ -207,6 +214,7 @@ export class Driver {
   private abandonMachine(run: LiveRun): void {
     run.share.dropQueued();
     this.flights.disown(run);
+    this.pastRuns.forget(run);
     for (const timer of run.timers) this.timers.cancel(timer);
     run.timers.clear();
   }
@@ -223,10 +231,11 @@ export class Driver {
     if (this.uncommitted.size === 0) return;
     const batch = [...this.uncommitted].map((run) => ({ run, changes: run.machine?.takeChanges() }));
     this.uncommitted.clear();
-    await commitRuns(this.options.store, batch);
+    await commitRuns(this.options, batch, () => this.stopping);
     for (const { run, changes } of batch) {
-      for (const observer of this.observers) observer(run, changes);
       if (run.hasEnded) this.close(run);
+      this.pastRuns.noteCommit(run, changes);
+      for (const observer of this.observers) observer(run, changes);
     }
   }
 

@@ -1,13 +1,16 @@
 import { randomBytes } from "node:crypto";
-import { graphOf } from "../core/graph.js";
+import type { Dag } from "../model/dag.js";
 import type { RunRecord } from "../model/records.js";
-import { UserError } from "../model/user-error.js";
 import type { Lock } from "../store/backend.js";
 import type { Store } from "../store/store.js";
 import { type Cleared, clearInstances, type Selection } from "./clearing.js";
-import { Driver, type EngineOptions, type RunObserver } from "./driver.js";
+import { Driver, type RunObserver } from "./driver.js";
 import { LiveRun } from "./live-run.js";
-import { newRunRecord, type RunRequest } from "./new-run.js";
+import { type RunRequest, storeRuns } from "./new-run.js";
+import type { EngineOptions } from "./options.js";
+import { findRun, reopenRun } from "./stored-runs.js";
+
+export const CANCELLED = "the run was cancelled";
 
 /** What can be asked of the engine. Each request is carried out between two steps of its loop. */
 export class Engine {
@@ -15,7 +18,7 @@ export class Engine {
     private readonly options: EngineOptions,
     private readonly driver: Driver,
     /** Marks this engine's runs, and names the lock that shows it to be alive. */
-    private readonly id: string,
+    readonly id: string,
     private readonly lock: Lock,
   ) {}
 
@@ -35,13 +38,30 @@ export class Engine {
     return this.driver.runs;
   }
 
-  /** Resolves once the runs are on disk. */
-  createRuns(requests: readonly RunRequest[]): Promise<RunRecord[]> {
+  /** Who is running and who waits, for reading only. */
+  get dispatcher(): Driver["dispatcher"] {
+    return this.driver.dispatcher;
+  }
+
+  /** Rejects when the engine can go no further, or is stopped. */
+  get failure(): Promise<never> {
+    return this.driver.loop.failure;
+  }
+
+  /** The runs of a DAG that count against its `max_active_runs` when more are scheduled. */
+  openRunCount(dagId: string): number {
+    return this.driver.admission.openRunCount(dagId);
+  }
+
+  /** Resolves once the runs are on disk. What `alongside` writes is in the same transaction. */
+  createRuns(
+    requests: readonly RunRequest[],
+    alongside?: (store: Store) => Promise<void>,
+  ): Promise<RunRecord[]> {
     return this.driver.loop.call(async () => {
-      const now = this.options.clock.now();
-      const records = await this.options.store.transaction(async ({ runs }) => {
-        await runs.saveVersions(new Map(requests.map((request) => [request.version, request])).values(), now);
-        return runs.create(requests.map((request) => newRunRecord(request, this.id, now)));
+      const records = await this.options.store.transaction(async (store) => {
+        await alongside?.(store);
+        return storeRuns(store, requests, this.id, this.options.clock.now());
       });
       for (const [index, record] of records.entries()) {
         this.driver.takeOn(new LiveRun(record, (requests[index] as RunRequest).dag, false));
@@ -50,18 +70,34 @@ export class Engine {
     });
   }
 
-  /**
-   * Makes the selected instances run again, along with whatever the run never finished, and drives the
-   * run from here.
-   */
+  /** Carries on with stored runs that no living engine drives. `known` may spare reading a definition. */
+  takeOver(runs: readonly RunRecord[], known: (run: RunRecord) => Dag | undefined): Promise<void> {
+    return this.driver.loop.call(async () => {
+      const definitions = new Map<string, Dag>();
+      const { store } = this.options;
+      for (const run of runs) {
+        if (!definitions.has(run.version))
+          definitions.set(run.version, known(run) ?? (await store.runs.definition(run.version)));
+      }
+      for (const record of await store.transaction((writing) => writing.runs.claim(runs, this.id))) {
+        this.driver.takeOn(new LiveRun(record, definitions.get(record.version) as Dag, true));
+      }
+    });
+  }
+
+  /** Makes the selected instances run again, or marks them, and drives the run from here. */
   clear(runId: string, selection: Selection): Promise<Cleared> {
     return this.driver.loop.call(async () => {
+      const { store, clock } = this.options;
       await this.driver.flush();
       const live = this.driver.runs.get(runId);
-      if (!live) return this.reopen(runId, selection);
-      const { record, graph } = live;
-      const cleared = await this.options.store.transaction(({ resets }) =>
-        clearInstances(resets, record.serial, graph, selection),
+      if (!live) {
+        const { record, dag, ...cleared } = await reopenRun(store, runId, selection, this.id, clock.now());
+        if (cleared.anything) this.driver.takeOn(new LiveRun(record, dag, true));
+        return cleared;
+      }
+      const cleared = await store.transaction((writing) =>
+        clearInstances(writing, live.record.serial, live.graph, selection, clock.now()),
       );
       if (cleared.anything) await this.driver.reload(live);
       return cleared;
@@ -69,7 +105,7 @@ export class Engine {
   }
 
   /** Fails the runs and kills their tasks. Resolves to the ids of those that were under way here. */
-  cancel(runIds: readonly string[], reason = "the run was cancelled"): Promise<string[]> {
+  cancel(runIds: readonly string[], reason = CANCELLED): Promise<string[]> {
     return this.driver.loop.call(async () => {
       await this.driver.flush();
       const runs = runIds.flatMap((id) => this.driver.runs.get(id) ?? []);
@@ -86,44 +122,14 @@ export class Engine {
     return findRun(this.options.store, runId);
   }
 
+  /** Starts nothing more, and resolves once the result of every running task is on disk. */
+  drain(): Promise<void> {
+    return this.driver.loop.unlessFailed((resolve) => this.driver.drain(resolve));
+  }
+
   /** Kills what is running and records nothing more: another engine can take the runs up. */
   async stop(): Promise<void> {
-    await this.driver.loop
-      .call(() => this.driver.loop.end(new UserError("the engine has stopped")))
-      .catch(() => {});
     await this.driver.stop();
     await this.lock.release();
   }
-
-  private async reopen(runId: string, selection: Selection): Promise<Cleared> {
-    const { run, cleared } = await this.options.store.transaction(async (store) => {
-      const record = await findRun(store, runId);
-      if (await isDriven(store, record))
-        throw new UserError(`run ${runId} is still being run by another process`);
-      const dag = await store.runs.definition(record.version);
-      const cleared = await clearInstances(store.resets, record.serial, graphOf(dag), selection);
-      const ranToItsEnd = record.endedAt !== null && record.error === null;
-      if (ranToItsEnd && !cleared.anything) return { cleared };
-      await store.resets.takeUpAgain(record.serial);
-      Object.assign(record, { state: "queued", startedAt: null, endedAt: null, error: null, owner: this.id });
-      await store.runs.update(record);
-      return { run: new LiveRun(record, dag, true), cleared };
-    });
-    if (run) this.driver.takeOn(run);
-    return { ...cleared, anything: run !== undefined };
-  }
-}
-
-async function findRun(store: Store, runId: string): Promise<RunRecord> {
-  const record = await store.runs.find(runId);
-  if (!record) throw new UserError(`there is no run "${runId}"`);
-  return record;
-}
-
-/** Whether the run is unfinished and its engine is still alive. */
-export async function isDriven(store: Store, { state, owner }: RunRecord): Promise<boolean> {
-  if (owner === null || state === "success" || state === "failed") return false;
-  const lock = await store.tryLock(owner);
-  await lock?.release();
-  return lock === undefined;
 }

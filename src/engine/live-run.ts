@@ -17,6 +17,7 @@ export interface Interruption {
 export class LiveRun {
   readonly graph: Graph;
   readonly share: RunShare;
+  readonly dependsOnPast: boolean;
   /** Absent while the run is queued. Replaced when the run is edited in the store. */
   machine: Run | undefined;
   interruption: Interruption | undefined;
@@ -33,6 +34,7 @@ export class LiveRun {
     public hasHistory: boolean,
   ) {
     this.graph = graphOf(dag);
+    this.dependsOnPast = dag.tasks.some((task) => task.dependsOnPast || task.waitForDownstream);
     this.share = new RunShare(record.id, dag.maxActiveTasks);
   }
 

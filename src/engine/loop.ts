@@ -1,3 +1,5 @@
+import { UserError } from "../model/user-error.js";
+
 /**
  * Runs the engine's steps one at a time. All that arrives during a step waits for the next, which is
  * what groups many results into one commit.
@@ -56,8 +58,13 @@ export class Loop {
     setImmediate(() => this.turn().catch((error) => this.end(error)));
   }
 
+  /** Resolves once no step is under way, and none will be. */
+  async stop(): Promise<void> {
+    await this.call(() => this.end(new UserError("dagfleet is stopping"))).catch(() => {});
+  }
+
   /** Whoever still waits gets `error`. */
-  end(error: unknown): void {
+  private end(error: unknown): void {
     if (this.ended) return;
     this.ended = { error };
     for (const reject of this.waiting) reject(error);
@@ -69,6 +76,7 @@ export class Loop {
     this.state = "stepping";
     this.wokenMeanwhile = false;
     for (const event of this.inbox.splice(0)) {
+      if (this.ended) return;
       const pending = event();
       if (pending) await pending;
     }

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import type { RunInfo } from "../model/attempt.js";
 import type { Dag } from "../model/dag.js";
 import type { RunRecord } from "../model/records.js";
+import type { Store } from "../store/store.js";
 
 /** Dates that are left out are the logical date, which itself defaults to now. */
 export interface RunRequest
@@ -10,9 +11,22 @@ export interface RunRequest
   > {
   readonly dag: Dag;
   readonly version: string;
+  readonly versionIsStored?: boolean;
 }
 
-export function newRunRecord(request: RunRequest, owner: string, now: number): Omit<RunRecord, "serial"> {
+/** Within a transaction. A run with no owner waits for a server. */
+export async function storeRuns(
+  { runs }: Store,
+  requests: readonly RunRequest[],
+  owner: string | null,
+  now: number,
+): Promise<RunRecord[]> {
+  const unstored = requests.filter(({ versionIsStored }) => !versionIsStored);
+  await runs.saveVersions(new Map(unstored.map((request) => [request.version, request])).values(), now);
+  return runs.create(requests.map((request) => newRunRecord(request, owner, now)));
+}
+
+function newRunRecord(request: RunRequest, owner: string | null, now: number): Omit<RunRecord, "serial"> {
   const { logicalDate = now } = request;
   return {
     id: newRunId(now),

@@ -9,6 +9,7 @@ export const DEFAULT_LIMITS = {
   dags: 50_000,
   dag_file_seconds: 30,
   run_tasks: 2_000_000,
+  backfill_runs: 100_000,
   output_bytes: 64 * MB,
   template_bytes: 10 * MB,
   log_bytes: 100 * MB,

@@ -72,6 +72,28 @@ export interface LaneRecord {
   error: string | null;
 }
 
+/** When a scheduled run falls due, and the period that it stands for. */
+export type RunDates = Pick<RunInfo, "logicalDate" | "dataIntervalStart" | "dataIntervalEnd" | "runAfter">;
+
+/** How far a DAG's schedule has got. It is written together with the runs that it made. */
+export interface ScheduleState {
+  readonly dagId: string;
+  readonly lastScheduled: RunDates | null;
+  /** The assets that were updated since the last run that assets started. */
+  readonly updatedAssets: readonly string[];
+}
+
+/** A DAG that has been deployed. It stays, retired, when its file or row goes. */
+export interface DagRecord extends ScheduleState {
+  readonly version: string;
+  /** Relative to the DAG folder. */
+  readonly file: string;
+  readonly fleet: string | null;
+  readonly paused: boolean;
+  readonly retiredAt: number | null;
+  readonly revision: number;
+}
+
 /** What one run wants written in the next commit. */
 export interface RunChanges {
   readonly tasks: Set<TaskRecord>;

@@ -9,6 +9,16 @@ export interface Backend {
   readonly schema: SchemaDialect;
   /** A lock that the system frees when its holder dies. Undefined while another holds it. */
   tryLock(name: string): Promise<Lock | undefined>;
+  readonly bell: Bell;
+  /** The same write may go through later, as when a disk is full. */
+  isPassingFault(error: unknown): boolean;
+}
+
+/** Tells every process that uses the database to look at it again. Rings that come close together may merge. */
+export interface Bell {
+  ring(): Promise<void>;
+  /** Resolves, to a way to stop, once no later ring can be missed. */
+  listen(hear: () => void): Promise<() => void>;
 }
 
 export interface SchemaDialect {

@@ -80,21 +80,48 @@ export class Resets {
 
   async resetInstances(run: number, taskId: string, instances: Iterable<InstanceRef>): Promise<number> {
     let count = 0;
+    for (const chunk of chunks(instances)) count += await this.reset(run, instancesOf(taskId, chunk));
+    return count;
+  }
+
+  /** Gives instances a final state by hand. */
+  async markInstances(
+    run: number,
+    taskId: string,
+    instances: Iterable<InstanceRef>,
+    { state, error, now }: { state: FinalState; error: string | null; now: number },
+  ): Promise<number> {
+    let count = 0;
     for (const chunk of chunks(instances)) {
-      const lanes = [...new Set(chunk.map(({ lane }) => lane))];
-      const indexes = chunk.map(({ mapIndex }) => mapIndex);
-      count += await this.reset(run, (eb) =>
-        eb.and([eb("task_id", "=", taskId), eb("lane", "in", lanes), eb("map_index", "in", indexes)]),
-      );
+      const { numUpdatedRows } = await this.db
+        .updateTable("tasks")
+        .set({ state, error, ended_at: now, not_before: null, cut_short: 0 })
+        .where("run", "=", run)
+        .where(instancesOf(taskId, chunk))
+        .executeTakeFirstOrThrow();
+      count += Number(numUpdatedRows);
     }
     return count;
   }
 
-  /** Resets all that a task has in the given lanes. */
-  async resetInLanes(run: number, taskId: string, lanes: Iterable<number>): Promise<number> {
+  /** Resets all that a task has in the given lanes, or with `neverRan` only what ended without running. */
+  async resetInLanes(
+    run: number,
+    taskId: string,
+    lanes: Iterable<number>,
+    neverRan = false,
+  ): Promise<number> {
     let count = 0;
     for (const indexes of chunks(lanes)) {
-      count += await this.reset(run, (eb) => eb.and([eb("task_id", "=", taskId), eb("lane", "in", indexes)]));
+      count += await this.reset(run, (eb) =>
+        eb.and([
+          eb("task_id", "=", taskId),
+          eb("lane", "in", indexes),
+          ...(neverRan
+            ? [eb("started_at", "is", null), eb("state", "in", ["skipped", "upstream_failed"])]
+            : []),
+        ]),
+      );
     }
     return count;
   }
@@ -183,4 +210,12 @@ export class Resets {
       .executeTakeFirstOrThrow();
     return Number(numUpdatedRows);
   }
+}
+
+/** An index is unique within its task; the lanes only lead the search to it. */
+function instancesOf(taskId: string, instances: readonly InstanceRef[]): TaskFilter {
+  const lanes = [...new Set(instances.map(({ lane }) => lane))];
+  const indexes = instances.map(({ mapIndex }) => mapIndex);
+  return (eb) =>
+    eb.and([eb("task_id", "=", taskId), eb("lane", "in", lanes), eb("map_index", "in", indexes)]);
 }

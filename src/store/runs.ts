@@ -46,17 +46,92 @@ export class Runs {
     return runs.map((run) => ({ ...run, serial: serials.get(run.id) as number }));
   }
 
-  async update({ serial, state, startedAt, endedAt, error, owner }: RunRecord): Promise<void> {
-    await this.db
-      .updateTable("runs")
-      .set({ state, started_at: startedAt, ended_at: endedAt, error, owner })
-      .where("serial", "=", serial)
-      .execute();
+  async update(runs: readonly RunRecord[]): Promise<void> {
+    // The runs of a fleet mostly start together.
+    const alike = new Map<string, { run: RunRecord; serials: number[] }>();
+    for (const run of runs) {
+      const fields = JSON.stringify([run.state, run.startedAt, run.endedAt, run.error, run.owner]);
+      const group = alike.get(fields) ?? { run, serials: [] };
+      alike.set(fields, group);
+      group.serials.push(run.serial);
+    }
+    for (const { run, serials } of alike.values()) {
+      const { state, startedAt, endedAt, error, owner } = run;
+      for (const chunk of chunks(serials)) {
+        await this.db
+          .updateTable("runs")
+          .set({ state, started_at: startedAt, ended_at: endedAt, error, owner })
+          .where("serial", "in", chunk)
+          .execute();
+      }
+    }
   }
 
   async find(id: string): Promise<RunRecord | undefined> {
     const row = await this.db.selectFrom("runs").selectAll().where("id", "=", id).executeTakeFirst();
     return row && runRecord(row);
+  }
+
+  /** The runs that have not ended, oldest first. With `unowned`, only those that no engine has taken. */
+  async unfinished({ unowned = false } = {}): Promise<RunRecord[]> {
+    const rows = await this.db
+      .selectFrom("runs")
+      .selectAll()
+      .where("ended_at", "is", null)
+      .$if(unowned, (query) => query.where("owner", "is", null))
+      .execute();
+    return rows.map(runRecord).sort((a, b) => a.serial - b.serial);
+  }
+
+  /** Gives the runs to `owner`, except those that have changed hands or ended since they were read. */
+  async claim(runs: readonly RunRecord[], owner: string): Promise<RunRecord[]> {
+    const claimed: RunRecord[] = [];
+    for (const previous of new Set(runs.map((run) => run.owner))) {
+      for (const chunk of chunks(runs.filter((run) => run.owner === previous))) {
+        const rows = await this.db
+          .updateTable("runs")
+          .set({ owner })
+          .where(
+            "serial",
+            "in",
+            chunk.map(({ serial }) => serial),
+          )
+          .where("owner", previous === null ? "is" : "=", previous)
+          .where("ended_at", "is", null)
+          .returningAll()
+          .execute();
+        for (const row of rows) claimed.push(runRecord(row));
+      }
+    }
+    return claimed;
+  }
+
+  /** The newest run of the same DAG with an earlier logical date. */
+  async before({ dagId, logicalDate }: RunRecord): Promise<RunRecord | undefined> {
+    const row = await this.db
+      .selectFrom("runs")
+      .selectAll()
+      .where("dag_id", "=", dagId)
+      .where("logical_date", "<", logicalDate)
+      .orderBy("logical_date", "desc")
+      .orderBy("serial", "desc")
+      .limit(1)
+      .executeTakeFirst();
+    return row && runRecord(row);
+  }
+
+  /** A DAG's runs with a logical date in the range, both ends included, oldest first. */
+  async between(dagId: string, from: number, to: number): Promise<RunRecord[]> {
+    const rows = await this.db
+      .selectFrom("runs")
+      .selectAll()
+      .where("dag_id", "=", dagId)
+      .where("logical_date", ">=", from)
+      .where("logical_date", "<=", to)
+      .orderBy("logical_date")
+      .orderBy("serial")
+      .execute();
+    return rows.map(runRecord);
   }
 
   /** The newest run, of one DAG or of any. */

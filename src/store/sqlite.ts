@@ -3,6 +3,7 @@ import path from "node:path";
 import Database from "better-sqlite3";
 import { Kysely, type SqliteDatabase, SqliteDialect, type SqliteStatement, sql } from "kysely";
 import type { Backend, Lock } from "./backend.js";
+import { fileBell } from "./file-bell.js";
 import type { Tables } from "./tables.js";
 
 const CACHED_STATEMENTS = 500;
@@ -29,6 +30,11 @@ export function sqliteBackend(home: string): Backend {
       clustered: (table) => table.modifyEnd(sql`without rowid`),
     },
     tryLock: async (name) => tryLock(path.join(locks, name)),
+    bell: fileBell(path.join(home, "bell")),
+    isPassingFault: (error) =>
+      /^(SQLITE_(FULL|IOERR|BUSY|CANTOPEN)|ENOSPC|EDQUOT)/.test(
+        (error as NodeJS.ErrnoException | undefined)?.code ?? "",
+      ),
   };
 }
 

@@ -1,6 +1,10 @@
-import type { Backend, Lock } from "./backend.js";
+import { Assets } from "./assets.js";
+import type { Backend, Bell, Lock } from "./backend.js";
 import { type ChangesByRun, ChangeWriter } from "./changes.js";
+import { Dags } from "./dags.js";
+import { Messages } from "./messages.js";
 import { migrate } from "./migrations/index.js";
+import { Notes } from "./notes.js";
 import { Resets } from "./resets.js";
 import { Results } from "./results.js";
 import { Runs } from "./runs.js";
@@ -10,23 +14,11 @@ import { Variables } from "./variables.js";
 
 /** All that dagfleet keeps, as operations named for what they do. No SQL is written outside this folder. */
 export class Store {
-  readonly runs: Runs;
-  readonly tasks: Tasks;
-  readonly results: Results;
-  readonly resets: Resets;
-  readonly variables: Variables;
-
   private constructor(
     private readonly backend: Backend,
     private readonly db: Db,
     private readonly writer: ChangeWriter,
-  ) {
-    this.runs = new Runs(db);
-    this.tasks = new Tasks(db);
-    this.results = new Results(db);
-    this.resets = new Resets(db);
-    this.variables = new Variables(db);
-  }
+  ) {}
 
   static async open(backend: Backend): Promise<Store> {
     try {
@@ -45,6 +37,50 @@ export class Store {
 
   write(changes: ChangesByRun): Promise<void> {
     return this.writer.write(this.db, changes);
+  }
+
+  get runs(): Runs {
+    return new Runs(this.db);
+  }
+
+  get tasks(): Tasks {
+    return new Tasks(this.db);
+  }
+
+  get results(): Results {
+    return new Results(this.db);
+  }
+
+  get resets(): Resets {
+    return new Resets(this.db);
+  }
+
+  get variables(): Variables {
+    return new Variables(this.db);
+  }
+
+  get dags(): Dags {
+    return new Dags(this.db);
+  }
+
+  get assets(): Assets {
+    return new Assets(this.db);
+  }
+
+  get messages(): Messages {
+    return new Messages(this.db);
+  }
+
+  get notes(): Notes {
+    return new Notes(this.db);
+  }
+
+  get bell(): Bell {
+    return this.backend.bell;
+  }
+
+  isPassingFault(error: unknown): boolean {
+    return this.backend.isPassingFault(error);
   }
 
   tryLock(name: string): Promise<Lock | undefined> {

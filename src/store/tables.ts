@@ -11,6 +11,10 @@ export interface Tables {
   tries: TriesTable;
   lanes: LanesTable;
   variables: { name: string; value: string };
+  dags: DagsTable;
+  asset_events: { serial: Generated<number>; uri: string; run: number; created_at: number };
+  messages: { serial: Generated<number>; recipient: string; request: string; reply: string | null };
+  notes: { name: string; value: string };
 }
 
 export type Db = Kysely<Tables>;
@@ -32,6 +36,19 @@ export interface RunsTable {
   ended_at: number | null;
   error: string | null;
   owner: string | null;
+}
+
+export interface DagsTable {
+  dag_id: string;
+  version: string;
+  file: string;
+  fleet: string | null;
+  paused: number;
+  retired_at: number | null;
+  /** Grows with every change to any row, so that a reader can ask for what is new. */
+  revision: number;
+  last_scheduled: string | null;
+  updated_assets: string;
 }
 
 export interface TriesTable {

@@ -119,7 +119,7 @@ test("a run that is taken up after crashes ends as an undisturbed one, and no en
       const ended = Object.values(tasks).filter(({ state }) =>
         ["success", "failed", "skipped"].includes(state),
       );
-      await rig.clear(id, { states: [] });
+      await rig.clear(id, { states: [], carryOn: true });
       expect(Object.values((await rig.read(id)).tasks)).toEqual(
         expect.arrayContaining(ended.filter(({ tries }) => tries > 0)),
       );

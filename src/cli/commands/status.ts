@@ -1,4 +1,4 @@
-import { isDriven } from "../../engine/engine.js";
+import { isDriven } from "../../engine/stored-runs.js";
 import { namedRun, withHistory } from "../../project/open-store.js";
 import type { Invocation } from "../command.js";
 import { exitStatusOf } from "../drive.js";

@@ -13,7 +13,7 @@ export abstract class RunNode<V extends Vertex = Vertex> {
   endedAs: FinalState | undefined;
   private readonly upstream: Tally = emptyTally();
   private upstreamLeft: number;
-  private steeredPast = false;
+  protected steeredPast = false;
   /** It had started before the run was restored, so its rule was already met. */
   protected underWay = false;
 

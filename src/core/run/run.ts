@@ -10,7 +10,7 @@ import { LaneSet } from "./lane-set.js";
 import { MappedTask } from "./mapped-task.js";
 import type { RunNode } from "./node.js";
 import { StageProgress } from "./progress.js";
-import { PlainTask } from "./task-node.js";
+import { type Clearance, PlainTask, type TaskNode } from "./task-node.js";
 
 /** What a run needs from the engine around it. */
 export interface RunHost {
@@ -21,6 +21,8 @@ export interface RunHost {
   enqueue(instance: Instance): void;
   /** Throws if a task with these settings could never get a turn. */
   checkSettings(settings: TaskSettings): void;
+  /** Calls `resume`, now or later, once nothing outside the run holds the task back. */
+  awaitClearance(node: TaskNode, resume: (clearance: Clearance) => void): void;
   /** Ties a restored instance to its attempt. False when no such attempt is running. */
   adopt(instance: Instance): boolean;
 }

@@ -10,6 +10,9 @@ import { settingsInLane } from "./lane-settings.js";
 import { RunNode } from "./node.js";
 import type { StageProgress } from "./progress.js";
 
+/** A task whose trigger rule is met may go, or must end at once. */
+export type Clearance = "go" | { readonly state: FinalState; readonly error: string };
+
 /** What plain and mapped tasks share. */
 export abstract class TaskNode extends RunNode<TaskVertex> {
   settings: TaskSettings = this.vertex.task;
@@ -33,7 +36,15 @@ export abstract class TaskNode extends RunNode<TaskVertex> {
       this.conclude("failed", messageOf(error));
       return;
     }
-    this.release();
+    if (this.underWay) this.release();
+    else this.frame.run.host.awaitClearance(this, (clearance) => this.resume(clearance));
+  }
+
+  private resume(clearance: Clearance): void {
+    // The lane may have been skipped while the task was held.
+    if (this.steeredPast) this.conclude("skipped");
+    else if (clearance === "go") this.release();
+    else this.conclude(clearance.state, clearance.error);
   }
 
   /** Ends a record that never ran, or never will again. */

@@ -1,8 +1,7 @@
-import type { ColumnDefinitionBuilder, CreateTableBuilder } from "kysely";
+import type { CreateTableBuilder } from "kysely";
 import type { SchemaDialect } from "../backend.js";
 import type { Db } from "../tables.js";
-
-const required = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder => column.notNull();
+import { required } from "./columns.js";
 
 function tryColumns(table: CreateTableBuilder<string, string>): CreateTableBuilder<string, string> {
   return table

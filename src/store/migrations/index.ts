@@ -2,9 +2,13 @@ import { UserError } from "../../model/user-error.js";
 import type { Backend, SchemaDialect } from "../backend.js";
 import type { Db } from "../tables.js";
 import { createRunTables } from "./001-runs.js";
+import { createServiceTables } from "./002-service.js";
 
 /** A database's version is the number of these that it has had. A released one is never edited. */
-const MIGRATIONS: readonly ((db: Db, dialect: SchemaDialect) => Promise<void>)[] = [createRunTables];
+const MIGRATIONS: readonly ((db: Db, dialect: SchemaDialect) => Promise<void>)[] = [
+  createRunTables,
+  createServiceTables,
+];
 
 /**
  * Brings the database up to date in one transaction. Kysely's own migrator takes no lock on SQLite,

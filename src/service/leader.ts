@@ -1,0 +1,96 @@
+import type { Clock } from "../engine/clock.js";
+import { Engine } from "../engine/engine.js";
+import { Loop } from "../engine/loop.js";
+import type { EngineOptions } from "../engine/options.js";
+import { isAlive } from "../engine/stored-runs.js";
+import type { RunRecord } from "../model/records.js";
+import { chunks } from "../store/bulk.js";
+import type { Store } from "../store/store.js";
+import type { Catalog } from "./catalog.js";
+import { answerMail } from "./mailbox.js";
+import { Scheduler } from "./scheduler.js";
+
+const RUNS_PER_TAKE_OVER = 500;
+const RETRY_AFTER_MS = 1000;
+
+/** The work that only one server does at a time: it fires schedules, and drives every run that has no driver. */
+export class Leader {
+  /** Rejects when a part can go no further, or is stopped. */
+  readonly failure: Promise<never>;
+  private readonly errands = new Loop(() => this.runErrands());
+  private stopListening = (): void => {};
+
+  private constructor(
+    private readonly store: Store,
+    private readonly clock: Clock,
+    private readonly catalog: Catalog,
+    readonly engine: Engine,
+    private readonly scheduler: Scheduler,
+  ) {
+    this.failure = Promise.race([engine.failure, scheduler.failure, this.errands.failure]);
+    this.failure.catch(() => {});
+  }
+
+  /** The caller holds the scheduler's lock, and has brought the catalog up to date. */
+  static async start(options: EngineOptions, catalog: Catalog, dags: string): Promise<Leader> {
+    const { store, clock } = options;
+    const engine = await Engine.start(options);
+    try {
+      await store.notes.set("leader", { engineId: engine.id, dags });
+      // Before any is scheduled, so that they count against `max_active_runs`.
+      await takeOver(engine, catalog, await abandonedRuns(store, catalog));
+      const scheduler = await Scheduler.start({ store, clock, engine, catalog });
+      const leader = new Leader(store, clock, catalog, engine, scheduler);
+      leader.stopListening = await store.bell.listen(() => leader.errands.wake());
+      leader.errands.wake();
+      return leader;
+    } catch (error) {
+      await engine.stop();
+      throw error;
+    }
+  }
+
+  /** Starts nothing more, and resolves once the running tasks have ended. */
+  async drain(): Promise<void> {
+    await this.scheduler.stop();
+    await this.engine.drain();
+  }
+
+  async stop(): Promise<void> {
+    this.stopListening();
+    // The engine goes first: the others may be waiting on it.
+    await this.engine.stop();
+    await Promise.all([this.errands.stop(), this.scheduler.stop()]);
+  }
+
+  /** Sees to what other processes have left in the store. */
+  private async runErrands(): Promise<void> {
+    try {
+      await this.catalog.refresh();
+      await takeOver(this.engine, this.catalog, await this.store.runs.unfinished({ unowned: true }));
+      await answerMail(this.store, this.engine);
+    } catch (error) {
+      if (!this.store.isPassingFault(error)) throw error;
+      this.clock.setAlarm(this.clock.now() + RETRY_AFTER_MS, () => this.errands.wake());
+    }
+  }
+}
+
+/** A run of a DAG that was never deployed here came from another folder, whose code this server lacks. */
+async function abandonedRuns(store: Store, catalog: Catalog): Promise<RunRecord[]> {
+  const runs = (await store.runs.unfinished()).filter(({ dagId }) => catalog.dags.has(dagId));
+  const living = new Set<string | null>();
+  for (const owner of new Set(runs.map((run) => run.owner))) {
+    if (owner !== null && (await isAlive(store, owner))) living.add(owner);
+  }
+  return runs.filter(({ owner }) => !living.has(owner));
+}
+
+async function takeOver(engine: Engine, { dags }: Catalog, runs: readonly RunRecord[]): Promise<void> {
+  for (const chunk of chunks(runs, RUNS_PER_TAKE_OVER)) {
+    await engine.takeOver(chunk, ({ dagId, version }) => {
+      const deployed = dags.get(dagId);
+      return deployed?.version === version ? deployed.dag : undefined;
+    });
+  }
+}

@@ -1,0 +1,68 @@
+import type { Cleared, Selection } from "../engine/clearing.js";
+import type { Engine } from "../engine/engine.js";
+import { isAlive } from "../engine/stored-runs.js";
+import { messageOf, UserError } from "../model/user-error.js";
+import type { Store } from "../store/store.js";
+
+/** What any process may ask of a living engine. The database carries both request and reply. */
+export interface Requests {
+  clear: { ask: { runId: string; selection: Selection }; answer: Cleared };
+  cancel: { ask: { runIds: readonly string[]; reason: string }; answer: string[] };
+}
+
+type Request = { [Kind in keyof Requests]: { kind: Kind; ask: Requests[Kind]["ask"] } }[keyof Requests];
+type Reply = { answer: unknown } | { error: string };
+type Handlers = {
+  [Kind in keyof Requests]: (ask: Requests[Kind]["ask"]) => Promise<Requests[Kind]["answer"]>;
+};
+
+const CHECK_ALIVE_EVERY_MS = 1000;
+
+/** Answers all that waits for this engine. */
+export async function answerMail(store: Store, engine: Engine): Promise<void> {
+  const handlers: Handlers = {
+    clear: ({ runId, selection }) => engine.clear(runId, selection),
+    cancel: ({ runIds, reason }) => engine.cancel(runIds, reason),
+  };
+  for (const { serial, request } of await store.messages.unanswered(engine.id)) {
+    const { kind, ask } = request as Request;
+    const reply: Reply = await handlers[kind](ask as never).then(
+      (answer) => ({ answer }),
+      (error) => ({ error: messageOf(error) }),
+    );
+    await store.messages.answer(serial, reply);
+    await store.bell.ring();
+  }
+}
+
+/** Undefined if the engine died without answering. */
+export async function askEngine<Kind extends keyof Requests>(
+  store: Store,
+  engineId: string,
+  kind: Kind,
+  ask: Requests[Kind]["ask"],
+): Promise<Requests[Kind]["answer"] | undefined> {
+  let wake = (): void => {};
+  const stopListening = await store.bell.listen(() => wake());
+  const timer = setInterval(() => wake(), CHECK_ALIVE_EVERY_MS);
+  let serial: number | undefined;
+  try {
+    serial = await store.messages.send(engineId, { kind, ask });
+    await store.bell.ring();
+    for (;;) {
+      const woken = new Promise<void>((resolve) => {
+        wake = resolve;
+      });
+      // Looked at first, so that a reply written just before the engine's end is still seen.
+      const alive = await isAlive(store, engineId);
+      const reply = (await store.messages.replyTo(serial)) as Reply | undefined;
+      if (reply && "error" in reply) throw new UserError(reply.error);
+      if (reply || !alive) return reply?.answer as Requests[Kind]["answer"] | undefined;
+      await woken;
+    }
+  } finally {
+    stopListening();
+    clearInterval(timer);
+    if (serial !== undefined) await store.messages.delete(serial);
+  }
+}

@@ -1,0 +1,200 @@
+import { assetsIn, isMet } from "../core/assets.js";
+import { nextRun } from "../core/timetable/index.js";
+import type { Clock } from "../engine/clock.js";
+import { updatedAssets } from "../engine/commit.js";
+import type { Engine } from "../engine/engine.js";
+import { Loop } from "../engine/loop.js";
+import type { RunRequest } from "../engine/new-run.js";
+import { type Timer, Timers } from "../engine/timers.js";
+import type { ScheduleState } from "../model/records.js";
+import type { Store } from "../store/store.js";
+import type { Catalog, DeployedDag } from "./catalog.js";
+
+/** Keeps a step short, so that the API answers while a whole fleet falls due. */
+const DAGS_PER_STEP = 200;
+const ASSET_EVENTS_PER_STEP = 1000;
+const RETRY_AFTER_MS = 1000;
+
+export interface SchedulerParts {
+  readonly store: Store;
+  readonly engine: Engine;
+  readonly catalog: Catalog;
+  readonly clock: Clock;
+}
+
+/**
+ * Creates runs when their time comes or their assets are updated. A DAG's place in its schedule is written
+ * in the same transaction as its new runs, and only moves forward, so a time fires exactly once.
+ */
+export class Scheduler {
+  private readonly loop = new Loop(() => this.step());
+  private readonly timers: Timers;
+  private readonly timerOf = new Map<string, Timer>();
+  private readonly stirred = new Set<string>();
+  /** DAGs with a run due that `max_active_runs` holds back. */
+  private readonly held = new Set<string>();
+  private readonly readersOf = new Map<string, Set<string>>();
+  private assetsMayHaveChanged = true;
+  private readonly detach: readonly (() => void)[];
+
+  private constructor(
+    private readonly parts: SchedulerParts,
+    private readonly states: Map<string, ScheduleState>,
+    private assetCursor: number,
+  ) {
+    const { catalog, engine, clock } = parts;
+    this.timers = new Timers(clock, () => this.loop.wake());
+    this.detach = [
+      catalog.onChange((changed) => this.review(changed)),
+      engine.observe((run, changes) => {
+        if (run.hasEnded && this.held.delete(run.dag.id)) this.stir(run.dag.id);
+        if (updatedAssets(run, changes).length === 0) return;
+        this.assetsMayHaveChanged = true;
+        this.loop.wake();
+      }),
+    ];
+    this.review([...catalog.dags.values()]);
+    this.loop.wake();
+  }
+
+  static async start(parts: SchedulerParts): Promise<Scheduler> {
+    const { dags, notes } = parts.store;
+    const states = (await dags.list()).map(({ dagId, lastScheduled, updatedAssets }) => {
+      return [dagId, { dagId, lastScheduled, updatedAssets }] as const;
+    });
+    return new Scheduler(parts, new Map(states), (await notes.get("assetCursor")) ?? 0);
+  }
+
+  get failure(): Promise<never> {
+    return this.loop.failure;
+  }
+
+  async stop(): Promise<void> {
+    for (const detach of this.detach) detach();
+    await this.loop.stop();
+    this.timers.disarm();
+  }
+
+  private review(changed: readonly DeployedDag[]): void {
+    for (const { dagId, dag } of changed) {
+      for (const uri of dag.schedule.kind === "assets" ? assetsIn(dag.schedule.condition) : []) {
+        this.readersOf.set(uri, (this.readersOf.get(uri) ?? new Set()).add(dagId));
+      }
+      this.stir(dagId);
+    }
+  }
+
+  private stir(dagId: string): void {
+    this.stirred.add(dagId);
+    this.loop.wake();
+  }
+
+  private async step(): Promise<void> {
+    const { clock, store } = this.parts;
+    this.timers.fireDue(clock.now());
+    try {
+      if (this.assetsMayHaveChanged) await this.takeAssetEvents();
+      await this.createDueRuns();
+    } catch (error) {
+      if (!store.isPassingFault(error)) throw error;
+      this.timers.arm(clock.now() + RETRY_AFTER_MS);
+      return;
+    }
+    if (this.stirred.size > 0 || this.assetsMayHaveChanged) this.loop.wake();
+    this.timers.arm(Infinity);
+  }
+
+  /** As in Airflow, a paused DAG does not collect updates. */
+  private async takeAssetEvents(): Promise<void> {
+    const { store } = this.parts;
+    this.assetsMayHaveChanged = false;
+    try {
+      const events = await store.assets.after(this.assetCursor, ASSET_EVENTS_PER_STEP);
+      const cursor = events.at(-1)?.serial;
+      if (cursor === undefined) return;
+      const moved = new Map<string, ScheduleState>();
+      for (const uri of new Set(events.map((event) => event.uri))) {
+        for (const dagId of this.readersOf.get(uri) ?? []) {
+          const state = moved.get(dagId) ?? this.stateOf(dagId);
+          if (!this.activeDag(dagId) || state.updatedAssets.includes(uri)) continue;
+          moved.set(dagId, { ...state, updatedAssets: [...state.updatedAssets, uri] });
+        }
+      }
+      await store.transaction(async ({ dags, notes }) => {
+        await dags.saveScheduleStates(moved.values());
+        await notes.set("assetCursor", cursor);
+      });
+      this.assetCursor = cursor;
+      this.assetsMayHaveChanged ||= events.length === ASSET_EVENTS_PER_STEP;
+      for (const state of moved.values()) {
+        this.states.set(state.dagId, state);
+        this.stirred.add(state.dagId);
+      }
+    } catch (error) {
+      this.assetsMayHaveChanged = true;
+      throw error;
+    }
+  }
+
+  private async createDueRuns(): Promise<void> {
+    const now = this.parts.clock.now();
+    const requests: RunRequest[] = [];
+    const moved: ScheduleState[] = [];
+    let looked = 0;
+    for (const dagId of this.stirred) {
+      if (looked++ === DAGS_PER_STEP) break;
+      this.stirred.delete(dagId);
+      const due = this.dueRun(dagId, now);
+      if (!due) continue;
+      requests.push(due.request);
+      moved.push(due.state);
+    }
+    // Each is looked at again, whether or not this goes through: it may be due again, or needs its next timer.
+    for (const { dagId } of moved) this.stirred.add(dagId);
+    if (requests.length === 0) return;
+    await this.parts.engine.createRuns(requests, ({ dags }) => dags.saveScheduleStates(moved));
+    for (const state of moved) this.states.set(state.dagId, state);
+  }
+
+  /** The run to create now, if any. Otherwise arranges to look again when there may be one. */
+  private dueRun(dagId: string, now: number): { request: RunRequest; state: ScheduleState } | undefined {
+    const timer = this.timerOf.get(dagId);
+    if (timer) this.timers.cancel(timer);
+    this.timerOf.delete(dagId);
+    const { dag, version } = this.activeDag(dagId) ?? {};
+    if (!dag || !version) return undefined;
+    const state = this.stateOf(dagId);
+    const byTime = nextRun(dag, { last: state.lastScheduled ?? undefined, now });
+    const timeHasCome = byTime !== undefined && byTime.runAfter <= now;
+    if (
+      !timeHasCome &&
+      !(dag.schedule.kind === "assets" && isMet(dag.schedule.condition, state.updatedAssets))
+    ) {
+      if (byTime)
+        this.timerOf.set(
+          dagId,
+          this.timers.add(byTime.runAfter, () => this.stirred.add(dagId)),
+        );
+      return undefined;
+    }
+    if (
+      this.parts.engine.openRunCount(dagId) >= (dag.schedule.kind === "continuous" ? 1 : dag.maxActiveRuns)
+    ) {
+      this.held.add(dagId);
+      return undefined;
+    }
+    const common = { dag, version, versionIsStored: true };
+    return timeHasCome
+      ? { request: { ...common, ...byTime, type: "scheduled" }, state: { ...state, lastScheduled: byTime } }
+      : { request: { ...common, type: "asset_triggered" }, state: { ...state, updatedAssets: [] } };
+  }
+
+  private activeDag(dagId: string): DeployedDag | undefined {
+    const deployed = this.parts.catalog.dags.get(dagId);
+    return deployed?.paused === false && deployed.retiredAt === null ? deployed : undefined;
+  }
+
+  private stateOf(dagId: string): ScheduleState {
+    return this.states.get(dagId) ?? { dagId, lastScheduled: null, updatedAssets: [] };
+  }
+}

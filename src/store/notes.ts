@@ -1,0 +1,27 @@
+import type { Db } from "./tables.js";
+
+/** The single values that the service keeps, by name. */
+export interface NoteValues {
+  /** The server that schedules, or last did. */
+  leader: { readonly engineId: string; readonly dags: string };
+  /** The last asset event that the scheduler has taken into account. */
+  assetCursor: number;
+}
+
+export class Notes {
+  constructor(private readonly db: Db) {}
+
+  async get<Name extends keyof NoteValues>(name: Name): Promise<NoteValues[Name] | undefined> {
+    const row = await this.db.selectFrom("notes").select("value").where("name", "=", name).executeTakeFirst();
+    return row && JSON.parse(row.value);
+  }
+
+  async set<Name extends keyof NoteValues>(name: Name, note: NoteValues[Name]): Promise<void> {
+    const value = JSON.stringify(note);
+    await this.db
+      .insertInto("notes")
+      .values({ name, value })
+      .onConflict((conflict) => conflict.column("name").doUpdateSet({ value }))
+      .execute();
+  }
+}
