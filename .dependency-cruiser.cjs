@@ -11,6 +11,8 @@ const layers = [
   "execute",
   "engine",
   "project",
+  "service",
+  "server",
   "cli",
 ];
 

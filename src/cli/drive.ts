@@ -1,40 +1,117 @@
+import { existsSync, realpathSync } from "node:fs";
+import path from "node:path";
+import type { Cleared, Selection } from "../engine/clearing.js";
+import { systemClock } from "../engine/clock.js";
 import type { Engine } from "../engine/engine.js";
+import type { RunRequest } from "../engine/new-run.js";
 import type { RunRecord } from "../model/records.js";
-import type { CommonOptions } from "./command.js";
+import { UserError } from "../model/user-error.js";
+import type { Settings } from "../project/settings.js";
+import { withEngine } from "../project/with-engine.js";
+import { Control } from "../service/control.js";
+import { answerMail } from "../service/mailbox.js";
+import type { Store } from "../store/store.js";
+import type { Invocation } from "./command.js";
 import { EXIT, type ExitStatus } from "./exit.js";
-import { showProgress } from "./output/progress.js";
+import { engineProgress, type ProgressSource, showProgress } from "./output/progress.js";
+import { ServerRuns } from "./server-runs.js";
 
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+const READ_MAIL_EVERY_MS = 500;
 
-/**
- * Follows runs to their end. `start` gives them to the engine. Ctrl-C cancels them, and a second one
- * leaves at once, after which the tasks notice that they are alone and stop by themselves.
- */
+/** Whatever carries out a command's runs: the server if one is up, and otherwise an engine in this process. */
+export interface Runner {
+  trigger(requests: readonly RunRequest[]): Promise<RunRecord[]>;
+  clear(runId: string, selection: Selection): Promise<Cleared>;
+  cancel(runIds: readonly string[], reason: string): Promise<unknown>;
+}
+
+interface Followed extends Runner {
+  readonly progress: ProgressSource;
+  whenEnded(runIds: readonly string[]): Promise<RunRecord[]>;
+}
+
+type Start = (runner: Runner) => Promise<readonly string[]>;
+
+/** Follows runs to their end. `start` sets them going, and returns their ids. */
 export async function driveToEnd(
-  engine: Engine,
-  { json }: CommonOptions,
+  store: Store,
+  invocation: Invocation,
   runCount: number,
-  start: () => Promise<readonly string[]>,
+  start: Start,
 ): Promise<RunRecord[]> {
-  const progress = json ? undefined : await showProgress(engine, runCount);
-  const started = start();
+  const { settings, options } = invocation;
+  const control = new Control(store, systemClock);
+  const server = await control.server();
+  if (server) {
+    refuseOtherFolder(settings, server.dags);
+    if (!options.json) process.stderr.write("A server is up, so it does the work.\n");
+    return follow(throughServer(store, control, runCount), !options.json, start);
+  }
+  return withEngine(settings, store, (engine) => {
+    // A failure of the store is reported by the engine.
+    const mail = setInterval(() => answerMail(store, engine).catch(() => {}), READ_MAIL_EVERY_MS);
+    return follow(inThisProcess(engine, runCount), !options.json, start).finally(() => clearInterval(mail));
+  });
+}
+
+export function exitStatusOf(runs: readonly RunRecord[]): ExitStatus {
+  return runs.some(({ state }) => state === "failed") ? EXIT.failed : EXIT.fine;
+}
+
+/** The server's tasks find their code from the server's folder. */
+export function refuseOtherFolder({ dagsFolder, dags, home }: Settings, served: string): void {
+  const real = (file: string): string => (existsSync(file) ? realpathSync(file) : path.resolve(file));
+  if ([dags, dagsFolder].map(real).includes(real(served))) return;
+  throw new UserError(
+    `the server that uses ${home} serves ${served}, not ${dags}. Give that as --dags, or use another --home.`,
+  );
+}
+
+function inThisProcess(engine: Engine, runCount: number): Followed {
+  return {
+    progress: engineProgress(engine, runCount),
+    trigger: (requests) => engine.createRuns(requests),
+    clear: (runId, selection) => engine.clear(runId, selection),
+    cancel: (runIds, reason) => engine.cancel(runIds, reason),
+    whenEnded: (runIds) => Promise.all(runIds.map((id) => engine.whenEnded(id))),
+  };
+}
+
+function throughServer(store: Store, control: Control, runCount: number): Followed {
+  const progress = new ServerRuns(store, runCount);
+  let wasUp = true;
+  const tellIfDown = async (): Promise<void> => {
+    const isUp = (await control.server()) !== undefined;
+    if (wasUp && !isUp) process.stderr.write("The server has stopped. The run carries on when it is back.\n");
+    wasUp = isUp;
+  };
+  return {
+    progress,
+    trigger: (requests) => control.trigger(requests),
+    clear: (runId, selection) => control.clear(runId, selection),
+    cancel: (runIds, reason) => control.cancel(runIds, reason),
+    whenEnded: (runIds) => progress.whenEnded(runIds, tellIfDown),
+  };
+}
+
+/** Ctrl-C cancels the runs. A second leaves at once, and the tasks then notice that they are alone and stop. */
+async function follow(runner: Followed, showsProgress: boolean, start: Start): Promise<RunRecord[]> {
+  const progress = showsProgress ? await showProgress(runner.progress) : undefined;
+  const started = start(runner);
   let stopping = false;
   const stop = (signal: NodeJS.Signals): void => {
     if (stopping && signal === "SIGINT") process.exit(EXIT.failed);
     stopping = true;
     const reason = `the run was interrupted by ${signal === "SIGINT" ? "Ctrl-C" : signal}`;
     // A failure of the engine is reported by `whenEnded`.
-    started.then((ids) => engine.cancel(ids, reason)).catch(() => {});
+    started.then((ids) => runner.cancel(ids, reason)).catch(() => {});
   };
   for (const signal of STOP_SIGNALS) process.on(signal, stop);
   try {
-    return await Promise.all((await started).map((id) => engine.whenEnded(id)));
+    return await runner.whenEnded(await started);
   } finally {
     for (const signal of STOP_SIGNALS) process.off(signal, stop);
     progress?.stop();
   }
-}
-
-export function exitStatusOf(runs: readonly RunRecord[]): ExitStatus {
-  return runs.some(({ state }) => state === "failed") ? EXIT.failed : EXIT.fine;
 }

@@ -9,6 +9,14 @@ export function openStore({ home }: Settings): Promise<Store> {
   return Store.open(sqliteBackend(home));
 }
 
+export async function withStore<Result>(
+  settings: Settings,
+  work: (store: Store) => Promise<Result>,
+): Promise<Result> {
+  const store = await openStore(settings);
+  return work(store).finally(() => store.close());
+}
+
 /** For commands that only read: a mistyped `--home` must not leave an empty store behind. */
 export async function withHistory<Result>(
   settings: Settings,
@@ -17,8 +25,7 @@ export async function withHistory<Result>(
   if (!existsSync(databaseFile(settings.home))) {
     throw new UserError(`nothing has run yet: there is no database in ${settings.home}`);
   }
-  const store = await openStore(settings);
-  return work(store).finally(() => store.close());
+  return withStore(settings, work);
 }
 
 /** A run by its id, or the newest run of the DAG with that id, or with neither the newest of all. */

@@ -1,29 +1,29 @@
 import { systemClock } from "../engine/clock.js";
 import { Engine } from "../engine/engine.js";
+import type { EngineOptions } from "../engine/options.js";
 import { LocalExecutor } from "../execute/local-executor.js";
 import { readOutput } from "../execute/stored-outputs.js";
 import type { Store } from "../store/store.js";
-import { openStore } from "./open-store.js";
 import type { Settings } from "./settings.js";
 
-/** Runs `work` with an engine over the project's store, and leaves no process behind. */
+export function engineOptions(settings: Settings, store: Store): EngineOptions {
+  const { dagsFolder, home, python, limits } = settings;
+  return {
+    store,
+    clock: systemClock,
+    capacity: settings,
+    limits,
+    createExecutor: (listener) => new LocalExecutor({ dagsFolder, home, python, limits }, listener),
+    readOutput: (output) => readOutput(home, output),
+  };
+}
+
+/** Runs `work` with an engine of its own, and leaves no process behind. */
 export async function withEngine<Result>(
   settings: Settings,
-  work: (engine: Engine, store: Store) => Promise<Result>,
+  store: Store,
+  work: (engine: Engine) => Promise<Result>,
 ): Promise<Result> {
-  const { dagsFolder, home, python, limits } = settings;
-  const store = await openStore(settings);
-  try {
-    const engine = await Engine.start({
-      store,
-      clock: systemClock,
-      capacity: settings,
-      limits,
-      createExecutor: (listener) => new LocalExecutor({ dagsFolder, home, python, limits }, listener),
-      readOutput: (output) => readOutput(home, output),
-    });
-    return await work(engine, store).finally(() => engine.stop());
-  } finally {
-    await store.close();
-  }
+  const engine = await Engine.start(engineOptions(settings, store));
+  return work(engine).finally(() => engine.stop());
 }

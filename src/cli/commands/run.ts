@@ -2,7 +2,7 @@ import type { RunRequest } from "../../engine/new-run.js";
 import type { RunRecord } from "../../model/records.js";
 import { messageOf, UserError } from "../../model/user-error.js";
 import { manualRun } from "../../project/manual-run.js";
-import { withEngine } from "../../project/with-engine.js";
+import { withStore } from "../../project/open-store.js";
 import { jsonArgument, timeArgument } from "../arguments.js";
 import type { Invocation } from "../command.js";
 import { driveToEnd, exitStatusOf } from "../drive.js";
@@ -16,9 +16,9 @@ export default async function run(invocation: RunInvocation): Promise<ExitStatus
   const { settings, options, args } = invocation;
   const [pattern = "*"] = args;
   const { requests, complete } = await requestsFor(pattern, invocation);
-  return withEngine(settings, async (engine, store) => {
-    const runs = await driveToEnd(engine, options, requests.length, async () =>
-      (await engine.createRuns(requests)).map(({ id }) => id),
+  return withStore(settings, async (store) => {
+    const runs = await driveToEnd(store, invocation, requests.length, async (runner) =>
+      (await runner.trigger(requests)).map(({ id }) => id),
     );
     if (isGlob(pattern) && (options.json || runs.length > 1)) await printRuns(store, runs, invocation);
     else await printRun(store, runs[0] as RunRecord, invocation);

@@ -1,8 +1,6 @@
 import { createLogUpdate } from "log-update";
 import type { StageProgress } from "../../core/run/progress.js";
-import type { Engine } from "../../engine/engine.js";
-import type { LiveRun } from "../../engine/live-run.js";
-import { type Progress, stagesOf } from "./progress.js";
+import type { Progress, ProgressSource } from "./progress.js";
 import { describeTask } from "./progress-lines.js";
 import { formatCount, formatDuration, type Paint, painterFor, plural } from "./text.js";
 
@@ -10,18 +8,16 @@ const FRAME_MS = 100;
 const RATE_WINDOW_MS = 10_000;
 
 /** A bar for each stage, with its counts, its rate and the time left, redrawn in place. */
-export function showBars(engine: Engine, runCount: number): Progress {
+export function showBars(source: ProgressSource): Progress {
   const { stderr } = process;
   const redraw = createLogUpdate(stderr, { showCursor: true });
   const paint = painterFor(stderr);
   const began = Date.now();
-  const runs = new Set<LiveRun>();
   const speeds = new Map<string, Speed>();
   let lastTrouble = "";
 
-  const stopObserving = engine.observe((run, changes) => {
-    runs.add(run);
-    for (const task of changes?.tasks ?? []) {
+  const stopObserving = source.onChange((_, tasks) => {
+    for (const task of tasks) {
       if (task.state === "failed" || task.state === "up_for_retry") lastTrouble = describeTask(task);
     }
   });
@@ -29,7 +25,7 @@ export function showBars(engine: Engine, runCount: number): Progress {
   const timer = setInterval(() => {
     const now = Date.now();
     const columns = stderr.columns || 80;
-    const stages = mostActive([...stagesOf(runs)], Math.max(1, (stderr.rows || 24) - 4));
+    const stages = mostActive([...source.stages()], Math.max(1, (stderr.rows || 24) - 4));
     const nameWidth = Math.min(Math.floor(columns / 3), Math.max(...stages.map(([id]) => id.length)));
     const barWidth = Math.max(5, Math.min(30, columns - nameWidth - 56));
     const lines = stages.map(([id, stage]) => {
@@ -38,9 +34,11 @@ export function showBars(engine: Engine, runCount: number): Progress {
       const name = id.length > nameWidth ? `…${id.slice(1 - nameWidth)}` : id.padEnd(nameWidth);
       return `${name}  ${bar(stage, barWidth, paint)}  ${figures(stage, speed.perSecond(now, stage.ended), paint)}`;
     });
-    const ended = [...runs].filter((run) => run.hasEnded).length;
+    const { runCount } = source;
+    const runs = source.runs();
+    const ended = runs.filter(({ endedAt }) => endedAt !== null).length;
     const title =
-      runCount === 1 ? ([...runs][0]?.dag.id ?? "") : `${formatCount(ended)} of ${plural(runCount, "run")}`;
+      runCount === 1 ? (runs[0]?.dagId ?? "") : `${formatCount(ended)} of ${plural(runCount, "run")}`;
     const trouble = lastTrouble ? [paint("dim", lastTrouble.slice(0, columns - 1))] : [];
     redraw([`${paint("bold", title)}  ${formatDuration(now - began)}`, ...lines, ...trouble].join("\n"));
   }, FRAME_MS);

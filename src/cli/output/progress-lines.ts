@@ -1,7 +1,5 @@
-import type { Engine } from "../../engine/engine.js";
-import type { LiveRun } from "../../engine/live-run.js";
 import { instanceName, type TaskRecord } from "../../model/records.js";
-import { type Progress, stagesOf } from "./progress.js";
+import type { Progress, ProgressSource } from "./progress.js";
 import { formatCount, formatDuration, printable } from "./text.js";
 
 const COUNTS_EVERY_MS = 5000;
@@ -9,8 +7,8 @@ const COUNTS_EVERY_MS = 5000;
 const LINES_PER_TASK = 20;
 
 /** A line as each task ends or is to be retried, and the counts of large stages now and then. */
-export function showLines(engine: Engine, runCount: number): Progress {
-  const runs = new Set<LiveRun>();
+export function showLines(source: ProgressSource): Progress {
+  let announced = source.runCount > 1;
   const linesByTask = new Map<string, number>();
   const lastCounts = new Map<string, string>();
   const write = (lines: string[]): void => {
@@ -19,24 +17,24 @@ export function showLines(engine: Engine, runCount: number): Progress {
     process.stderr.write(lines.map((line) => `${time} ${line}\n`).join(""));
   };
 
-  const stopObserving = engine.observe((run, changes) => {
+  const stopObserving = source.onChange((run, tasks) => {
     const lines: string[] = [];
-    if (!runs.has(run) && runCount === 1) lines.push(`${run.dag.id}: run ${run.record.id}`);
-    runs.add(run);
-    for (const task of changes?.tasks ?? []) {
+    if (!announced) lines.push(`${run.dagId}: run ${run.id}`);
+    announced = true;
+    for (const task of tasks) {
       if (task.state === "pending" || task.state === "running") continue;
       const kind = `${task.error === null} ${task.taskId}`;
       const count = linesByTask.get(kind) ?? 0;
       if (count >= LINES_PER_TASK) continue;
       linesByTask.set(kind, count + 1);
-      lines.push(`${runCount > 1 ? `${run.dag.id} ` : ""}${describeTask(task)}`);
+      lines.push(`${source.runCount > 1 ? `${run.dagId} ` : ""}${describeTask(task)}`);
     }
     write(lines);
   });
 
   const timer = setInterval(() => {
     const lines: string[] = [];
-    for (const [id, { total, ended, running, tally }] of stagesOf(runs)) {
+    for (const [id, { total, ended, running, tally }] of source.stages()) {
       const counts = `${id}: ${formatCount(ended)} of ${formatCount(total)} ended, ${tally.failed} failed, ${running} running`;
       if (total > LINES_PER_TASK && lastCounts.get(id) !== counts) lines.push(counts);
       lastCounts.set(id, counts);

@@ -9,8 +9,8 @@ export class StageProgress {
   ended = 0;
   readonly tally: Tally = emptyTally();
 
-  count(state: FinalState): void {
-    this.tally[state]++;
-    this.ended++;
+  count(state: FinalState, instances = 1): void {
+    this.tally[state] += instances;
+    this.ended += instances;
   }
 }
