@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import { Command } from "commander";
 import { addRunCommands } from "./run-commands.js";
+import { addServerCommands } from "./server-commands.js";
 
 export function createProgram(): Command {
   const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
@@ -9,5 +10,6 @@ export function createProgram(): Command {
     .version(version)
     .exitOverride();
   addRunCommands(program.commandsGroup("Runs:"));
+  addServerCommands(program.commandsGroup("Server:"));
   return program;
 }

@@ -13,6 +13,7 @@ export const DEFAULT_LIMITS = {
   output_bytes: 64 * MB,
   template_bytes: 10 * MB,
   log_bytes: 100 * MB,
+  request_bytes: 10 * MB,
 };
 
 export type LimitName = keyof typeof DEFAULT_LIMITS;

@@ -6,6 +6,7 @@ import { DEFAULT_LIMITS, type LimitName, type Limits } from "../model/limits.js"
 import { parseRate, type Rate } from "../model/rate.js";
 import { didYouMean } from "../model/suggest.js";
 import { UserError } from "../model/user-error.js";
+import { SERVER_SETTINGS, type ServerSettings } from "./server-settings.js";
 
 export const CONFIG_FILE = "dagfleet.config.yml";
 
@@ -18,6 +19,7 @@ export interface Config {
   pools?: Map<string, number>;
   rateLimits?: Map<string, Rate>;
   limits?: Partial<Limits>;
+  server?: Partial<ServerSettings>;
 }
 
 /** Faults in files that keep a command from starting. */
@@ -55,6 +57,9 @@ export function readConfigFile(file: string): Config {
     limits: (entry) => ({ limits: Object.fromEntries(read.each(entry, limit)) }),
   };
   const config: Config = {};
+  for (const [name, parse] of Object.entries<Parse<Partial<ServerSettings>>>(SERVER_SETTINGS)) {
+    keys[name] = (entry) => ({ server: { ...config.server, ...read.scalar(withCommas(entry), parse) } });
+  }
   for (const entry of read.entries(
     readYamlFile(file, { diagnostics, limits: DEFAULT_LIMITS }),
     CONFIG_FILE,
@@ -69,6 +74,13 @@ export function readConfigFile(file: string): Config {
   }
   if (diagnostics.errorCount > 0) throw new ConfigError(`${CONFIG_FILE} has errors`, diagnostics.list);
   return config;
+}
+
+/** A list of words reads as its variable would. */
+function withCommas(entry: Entry): Entry {
+  const { key, value } = entry;
+  if (value.kind !== "list" || !value.items.every((item) => item.kind === "scalar")) return entry;
+  return { ...entry, value: { ...key, text: value.items.map(({ text }) => text).join(",") } };
 }
 
 function rate(text: string, name: string): Rate {

@@ -3,6 +3,7 @@ import path from "node:path";
 import type { Capacity } from "../core/dispatch/capacity.js";
 import { DEFAULT_LIMITS, type Limits } from "../model/limits.js";
 import { CONFIG_FILE, readConfigFile, wholeNumber } from "./config-file.js";
+import type { ServerSettings } from "./server-settings.js";
 
 export type Env = Readonly<Record<string, string | undefined>>;
 
@@ -16,6 +17,8 @@ export interface Settings extends Capacity {
   readonly home: string;
   readonly python: string;
   readonly limits: Limits;
+  /** Only what dagfleet.config.yml says: see `serverSettings`. */
+  readonly server: Partial<ServerSettings>;
   readonly env: Env;
 }
 
@@ -56,6 +59,7 @@ export function loadSettings(flags: Flags, env: Env = process.env, cwd = process
     pools: config.pools ?? new Map(),
     rateLimits: config.rateLimits ?? new Map(),
     limits: { ...DEFAULT_LIMITS, ...config.limits },
+    server: config.server ?? {},
     env,
   };
 }
