@@ -1,0 +1,67 @@
+// Node spends most of a short command finding and linking modules, so each process starts from a bundle.
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { build } from "esbuild";
+
+const FOLDER = "dist/bundle";
+const ENTRY_POINTS = ["cli/main", "execute/worker-main", "runtime/node-runner/main", "index"];
+/** On the path of every command. Other libraries load from node_modules, when they are needed. */
+const BUNDLED_LIBRARIES = [
+  "@exodus/bytes",
+  "fastest-levenshtein",
+  "heap-js",
+  "js-yaml",
+  "kysely",
+  "lossless-json",
+];
+
+const nameOf = (entry) => entry.replaceAll("/", "-");
+
+const otherLibrariesStayOutside = {
+  name: "libraries",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^[^./]/ }, ({ path: name }) => {
+      const isBundled = BUNDLED_LIBRARIES.some((library) => `${name}/`.startsWith(`${library}/`));
+      return isBundled ? undefined : { external: true };
+    });
+  },
+};
+
+/** Code finds its neighbours from `import.meta.url`, which must stay that of its own file in dist/. */
+const filesKeepTheirUrl = {
+  name: "urls",
+  setup(bundler) {
+    bundler.onLoad({ filter: /\.ts$/ }, ({ path: file }) => {
+      const twin = path.join("..", path.relative("src", file)).replace(/\.ts$/, ".js");
+      const url = `new URL(${JSON.stringify(twin)}, import.meta.url).href`;
+      return {
+        contents: readFileSync(file, "utf8").replace(/(?<!["'`])import\.meta\.url/g, url),
+        loader: "ts",
+      };
+    });
+  },
+};
+
+function licenceOf(library) {
+  const folder = path.join("node_modules", library);
+  const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
+  return `${library}\n\n${readFileSync(path.join(folder, file), "utf8")}`;
+}
+
+export async function bundleEntryPoints(target) {
+  await build({
+    ...target,
+    entryPoints: ENTRY_POINTS.map((entry) => ({ in: `src/${entry}.ts`, out: nameOf(entry) })),
+    outdir: FOLDER,
+    bundle: true,
+    splitting: true,
+    plugins: [otherLibrariesStayOutside, filesKeepTheirUrl],
+  });
+  for (const entry of ENTRY_POINTS) {
+    const file = `dist/${entry}.js`;
+    const [hashbang = ""] = /^#!.*\n/.exec(readFileSync(file, "utf8")) ?? [];
+    const bundle = path.relative(path.dirname(file), `${FOLDER}/${nameOf(entry)}.js`);
+    writeFileSync(file, `${hashbang}export * from "./${bundle}";\n`);
+  }
+  writeFileSync(`${FOLDER}/LICENSES.txt`, BUNDLED_LIBRARIES.map(licenceOf).join("\n\n"));
+}
