@@ -1,18 +1,11 @@
 import { type Arg, type Callable, leavesOf } from "../model/arg.js";
 import type { Callbacks, Dag } from "../model/dag.js";
 import type { Position } from "../model/diagnostic.js";
-import type { DagConfig } from "./dag/dag.js";
 import type { Item } from "./dag/layout.js";
+import type { Origin } from "./origin.js";
 import { type ResolvedValue, resolvedValues } from "./resolved-config.js";
 import { versionOf } from "./version.js";
 import { childOf, type Entry, entryOf, type Node, type Place, positionOf } from "./yaml/index.js";
-
-/** Where a DAG came from. The DAGs of a fleet share one. */
-export interface Origin extends DagConfig {
-  /** In the order of the DAG's tasks, and of its groups and lane groups. */
-  readonly tasks: readonly Item[];
-  readonly groups: readonly Item[];
-}
 
 export interface Where {
   /** The id of a task. */
@@ -64,11 +57,11 @@ export class CompiledDag {
   locate({ task, group, key }: Where): Position {
     const item = this.#itemOf(task, group);
     const names = key === "callable" ? CALLABLE_KEYS : key === undefined ? [] : [key, `${key}_name`];
-    const own = item?.node ?? this.origin.node;
+    const own = item?.node ?? this.origin.config;
     const holders: (Node | undefined)[] = [own, ...HOLDERS.map((name) => childOf(own, name))];
     for (let outer = item?.parent; outer; outer = outer.parent)
       holders.push(childOf(outer.node, "default_args"));
-    holders.push(childOf(this.origin.node, "default_args"));
+    holders.push(childOf(this.origin.config, "default_args"));
     const entry = holders.flatMap((holder) =>
       names.flatMap((name): Entry | [] => entryOf(holder, name) ?? []),
     )[0];
@@ -109,15 +102,18 @@ export class CompiledDag {
 
   /** Every value of the config once its defaults are merged in, in order, with where it is written. */
   resolvedConfig(): ResolvedValue[] {
-    return resolvedValues(this.origin.node, this.dag, this.rowPosition);
+    return resolvedValues(this.origin.config, this.dag, this.rowPosition);
   }
 
   #itemOf(task: string | undefined, group: string | undefined): Item | undefined {
     const { dag, origin } = this;
-    if (task !== undefined) return origin.tasks[indexIn(dag.tasks, task)];
+    if (task !== undefined) return origin.layout.tasks[indexIn(dag.tasks, task)];
     if (group === undefined) return undefined;
-    const lanes = origin.groups.filter(({ hasLanes }) => hasLanes)[indexIn(dag.laneGroups, group)];
-    return lanes ?? origin.groups[indexIn(dag.groups, group)];
+    const { groups } = origin.layout;
+    return (
+      groups.filter(({ hasLanes }) => hasLanes)[indexIn(dag.laneGroups, group)] ??
+      groups[indexIn(dag.groups, group)]
+    );
   }
 }
 

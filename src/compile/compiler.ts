@@ -1,16 +1,19 @@
-import { compileRoot, type FileContext } from "./config.js";
+import { compileRoot } from "./config.js";
 import { DefaultsFiles, isDefaultsFile } from "./defaults.js";
 import { Diagnostics } from "./diagnostics.js";
 import { FileInputs, tablesOf } from "./file-inputs.js";
 import type { FileResult } from "./file-result.js";
+import type { Compiled } from "./fleet.js";
+import { Origins } from "./origin.js";
 import type { Project } from "./project.js";
 import type { Tables } from "./rows/index.js";
 import {
   isNull,
   type Node,
   nodeFromData,
+  parseYaml,
   type ReadContext,
-  readYamlFile,
+  readConfigText,
   startOfFile,
 } from "./yaml/index.js";
 
@@ -27,9 +30,15 @@ export class Compiler {
   /** `file` is absolute. A defaults file gives no DAGs, but is checked. */
   compileFile(file: string): FileResult {
     return this.#compile(file, (context) => {
-      const root = isDefaultsFile(file) ? undefined : readYamlFile(file, context);
-      if (root && isNull(root)) return context.diagnostics.warning(root, "This file is empty.");
-      return root;
+      if (isDefaultsFile(file)) return NOTHING;
+      const text = readConfigText(file, context);
+      const { only } = this.project;
+      if (text === undefined) return undefined;
+      // This counts as broken, so that a file that is caught in the middle of a save retires no DAG.
+      if (text.trim() === "") return context.diagnostics.warning(startOfFile(file), "This file is empty.");
+      return only === undefined || text.includes(only) || text.includes("$")
+        ? yamlParser(text, file)
+        : NOTHING;
     });
   }
 
@@ -38,23 +47,28 @@ export class Compiler {
    * beside which its paths and defaults are found, or else a name in angle brackets.
    */
   compileData(data: unknown, file = "<config>"): FileResult {
-    return this.#compile(file, (context) => nodeFromData(data, startOfFile(file), context));
+    return this.#compile(file, (context) => givenNode(nodeFromData(data, startOfFile(file), context)));
   }
 
-  #compile(file: string, read: (context: ReadContext) => Node | undefined): FileResult {
+  #compile(file: string, open: (context: ReadContext) => Parser | undefined): FileResult {
     const start = performance.now();
     const diagnostics = new Diagnostics();
     const inputs = new FileInputs(this.project, this.#tables);
     const defaults = this.#defaults.for(file, inputs, diagnostics);
     const hasDefaults = diagnostics.errorCount === 0;
-    const root = read({ diagnostics, limits: this.project.limits });
-    const context: FileContext = { file, inputs, diagnostics, defaults };
-    // A file that is caught empty in the middle of a save must not retire its DAGs.
-    const compiled = root && hasDefaults ? compileRoot(root, context) : undefined;
+    const context = { diagnostics, limits: this.project.limits };
+    const parse = open(context);
+    const root = parse?.(context);
+    let compiled: Compiled | undefined;
+    if (parse === NOTHING || (root && isNull(root))) compiled = { dags: [], failures: [] };
+    else if (parse && root && hasDefaults) {
+      const origins = new Origins(parse, defaults, this.project);
+      compiled = compileRoot(root, { file, inputs, diagnostics, defaults, origins });
+    }
     return {
       file,
       dags: compiled?.dags ?? [],
-      failures: compiled?.failures ?? (isDefaultsFile(file) ? [] : [{ file }]),
+      failures: compiled?.failures ?? [{ file }],
       diagnostics: diagnostics.list,
       reads: [...inputs.files],
       dataFiles: [...inputs.dataFiles],
@@ -62,4 +76,16 @@ export class Compiler {
       milliseconds: performance.now() - start,
     };
   }
+}
+
+type Parser = (context: ReadContext) => Node | undefined;
+
+const NOTHING: Parser = () => undefined;
+
+function yamlParser(text: string, file: string): Parser {
+  return (context) => parseYaml(text, file, context);
+}
+
+function givenNode(node: Node | undefined): Parser {
+  return () => node;
 }

@@ -1,4 +1,5 @@
 import { nearest } from "../model/suggest.js";
+import { messageOf } from "../model/user-error.js";
 import { CompiledDag } from "./compiled-dag.js";
 import { readDag } from "./dag/dag.js";
 import { checkName } from "./dag/names.js";
@@ -7,6 +8,7 @@ import type { FileInputs } from "./file-inputs.js";
 import { type Compiled, compileFleet } from "./fleet.js";
 import { DAG_VOCABULARY } from "./keys/vocabularies.js";
 import { mergeDefaults, respellLayer } from "./merge.js";
+import type { Origins } from "./origin.js";
 import { readText } from "./read/basic.js";
 import { Pass } from "./scope.js";
 import { describeNode, type Entry, entryOf, isNull, type Mapping, type Node } from "./yaml/index.js";
@@ -16,6 +18,7 @@ export interface FileContext {
   readonly file: string;
   readonly inputs: FileInputs;
   readonly diagnostics: Diagnostics;
+  readonly origins: Origins;
   /** From the defaults files. */
   readonly defaults?: Mapping;
 }
@@ -27,7 +30,6 @@ const DAG_KEYS_AT_TOP = /^(tasks|default_args|for_each)$/;
 /** The DAGs of a whole file. Undefined when a fault, which is reported, touches all of them. */
 export function compileRoot(root: Node, context: FileContext): Compiled | undefined {
   const { diagnostics } = context;
-  if (isNull(root)) return { dags: [], failures: [] };
   if (root.kind !== "mapping") {
     const hint = "If the file holds something else, list it in .airflowignore.";
     return diagnostics.error(root, `A file of DAGs is a mapping by DAG id, not ${describeNode(root)}.`, {
@@ -44,7 +46,7 @@ export function compileRoot(root: Node, context: FileContext): Compiled | undefi
   const compiled: Compiled = { dags: [], failures: [] };
   for (const entry of entries) {
     diagnostics.dagId = entry.key.text;
-    const { dags, failures } = compileEntry(entry, block, context);
+    const { dags, failures } = compileAlone(entry, block, context);
     for (const dag of dags) compiled.dags.push(dag);
     for (const failure of failures) compiled.failures.push(failure);
   }
@@ -79,6 +81,21 @@ function isDag({ key, value }: Entry, diagnostics: Diagnostics): boolean {
   return diagnostics.error(key, `"${name}" would be a DAG of that name. Did you mean "default"?`) ?? false;
 }
 
+/** Even a fault of dagfleet's own must not take the other DAGs with it. */
+function compileAlone(entry: Entry, block: Mapping | undefined, context: FileContext): Compiled {
+  try {
+    return compileEntry(entry, block, context);
+  } catch (error) {
+    const hint = "This is a fault in dagfleet. Please report it, with this DAG's config.";
+    context.diagnostics.error(entry.key, `The compiler failed on this DAG: ${messageOf(error)}`, { hint });
+    return failureOf(entry.key.text, context.file);
+  }
+}
+
+function failureOf(id: string, file: string): Compiled {
+  return { dags: [], failures: [id.includes("${{") ? { file, template: id } : { file, dagId: id }] };
+}
+
 function compileEntry({ key, value }: Entry, block: Mapping | undefined, context: FileContext): Compiled {
   const { file, inputs, diagnostics, defaults } = context;
   const nothing = { dags: [], failures: [] };
@@ -88,10 +105,7 @@ function compileEntry({ key, value }: Entry, block: Mapping | undefined, context
   const pass = new Pass(key.text, inputs, diagnostics);
   const scope = { pass, rows: [] };
   const isTemplate = key.text.includes("${{");
-  const broken = {
-    dags: [],
-    failures: [isTemplate ? { file, template: key.text } : { file, dagId: key.text }],
-  };
+  const broken = failureOf(key.text, file);
   if (value.kind !== "mapping") {
     const hint = isNull(value) ? "For a DAG that takes everything from its defaults, write {}." : undefined;
     pass.error(key, `The DAG "${key.text}" must be a mapping of its keys, not ${describeNode(value)}.`, hint);
@@ -99,7 +113,7 @@ function compileEntry({ key, value }: Entry, block: Mapping | undefined, context
   }
   const own = respellLayer(value, diagnostics);
   const node = mergeDefaults(defaults, block, own, pass);
-  if (isSomethingElse(own, node)) {
+  if (!block && isSomethingElse(own, node)) {
     pass.warning(
       key,
       `"${key.text}" has none of a DAG's keys, so it is not one.`,
@@ -108,18 +122,18 @@ function compileEntry({ key, value }: Entry, block: Mapping | undefined, context
     return broken;
   }
 
-  const config = { at: key, node: key.faulty ? ({ ...node, faulty: true } as const) : node };
+  const config = { at: key, node };
   const forEach = entryOf(node, "for_each");
   if (forEach && !isNull(forEach.value))
     return compileFleet(key, config, { name: "for_each", ...forEach, scope }, file);
   if (isTemplate) return pass.error(key, 'This id reads a row, but the DAG has no "for_each".') ?? broken;
   const id = checkName(readText({ name: "id", key, value: key, scope }) ?? key.text, "DAG", key, pass);
   if (only !== undefined && id !== only) return nothing;
-  const { dag, layout } = readDag(id, config, scope);
-  if (diagnostics.errorCount > errors || config.node.faulty)
+  const { dag } = readDag(id, config, scope);
+  if (diagnostics.errorCount > errors || node.faulty || key.faulty)
     return { dags: [], failures: [{ file, dagId: id }] };
   return {
-    dags: [new CompiledDag(dag, file, { ...config, tasks: layout.tasks, groups: layout.groups })],
+    dags: [new CompiledDag(dag, file, context.origins.of(key.text, key))],
     failures: [],
   };
 }

@@ -13,6 +13,8 @@ export class Diagnostics {
   readonly list: Diagnostic[] = [];
   /** Counts repeats too, so comparing it before and after a step tells whether that step failed. */
   errorCount = 0;
+  /** The same, for errors and warnings together. */
+  reportCount = 0;
   /** The DAG that what is reported now belongs to. */
   dagId: string | undefined;
   readonly #seen = new Set<string>();
@@ -26,6 +28,7 @@ export class Diagnostics {
   }
 
   add(diagnostic: Diagnostic): void {
+    this.reportCount++;
     if (diagnostic.severity === "error") this.errorCount++;
     const identity = `${diagnostic.file}:${diagnostic.line}:${diagnostic.column}:${diagnostic.message}`;
     if (this.#seen.has(identity)) return;

@@ -2,18 +2,19 @@ import type { CheckedRow } from "../core/rows.js";
 import type { Dag } from "../model/dag.js";
 import type { Diagnostic } from "../model/diagnostic.js";
 import { pastLimit } from "../model/limits.js";
-import { CompiledDag, type Origin } from "./compiled-dag.js";
+import { CompiledDag } from "./compiled-dag.js";
 import { type DagConfig, readDag } from "./dag/dag.js";
 import { checkName } from "./dag/names.js";
 import { Diagnostics } from "./diagnostics.js";
 import type { Failure } from "./file-result.js";
+import type { Origin } from "./origin.js";
 import { readText } from "./read/basic.js";
 import { bindingOf, readBlock } from "./read/for-each.js";
 import { mentionsRow } from "./read/row-reads.js";
 import { checkLoadedRows, type ForEach, type LoadedRows } from "./rows/index.js";
 import { addRow, type Field, Pass, type RowBinding, type Scope } from "./scope.js";
 import { shareWith } from "./share.js";
-import { type Place, positionOf, type Scalar } from "./yaml/index.js";
+import { type Node, type Place, positionOf, type Scalar } from "./yaml/index.js";
 
 export interface Compiled {
   readonly dags: CompiledDag[];
@@ -38,7 +39,8 @@ export function compileFleet(id: Scalar, config: DagConfig, forEach: Field, file
     pass.error(id, "With a for_each, the DAG's id must read the row, so that each DAG has its own.", hint);
   } else readText({ name: "id", key: id, value: id, scope });
   const { layout } = readDag(id.text, config, scope);
-  if (diagnostics.errorCount > errors || config.node.faulty) return broken;
+  if (diagnostics.errorCount > errors || id.faulty || isFaultyAround(config.node, block.fields.rows))
+    return broken;
 
   const rows = checkLoadedRows(block.loaded, block.rules, { diagnostics });
   const count = rows.length.toLocaleString("en-US");
@@ -48,10 +50,19 @@ export function compileFleet(id: Scalar, config: DagConfig, forEach: Field, file
     return broken;
   }
   if (rows.length > MANY_DAGS) pass.warning(id, `This template makes ${count} DAGs.`, hint);
-  const origin = { ...config, tasks: layout.tasks, groups: layout.groups };
+  const origin = { at: id, config: config.node, layout };
   const fleet = new Fleet(id, origin, block, block.loaded, binding, pass, file);
   for (const row of rows) fleet.add(row);
   return fleet.finish();
+}
+
+/** A fault in the YAML of an inline row is that row's alone. */
+function isFaultyAround(node: Node, rows: Node): boolean {
+  if (!node.faulty || (node.source === rows.source && node.offset === rows.offset && node.kind === rows.kind))
+    return false;
+  const parts = node.kind === "mapping" ? node.entries.flatMap(({ key, value }) => [key, value]) : [];
+  const faulty = parts.filter((part) => part.faulty);
+  return faulty.length === 0 || faulty.some((part) => isFaultyAround(part, rows));
 }
 
 class Fleet {
@@ -91,7 +102,8 @@ class Fleet {
     const { only } = pass.project;
     if (only !== undefined && dagId !== only) return;
 
-    const dag = dagId === undefined ? undefined : readDag(dagId, this.origin, scope).dag;
+    const dag =
+      dagId === undefined ? undefined : readDag(dagId, { at: id, node: this.origin.config }, scope).dag;
     this.#tried++;
     for (const diagnostic of pass.diagnostics.list) this.#take(diagnostic, at, dagId);
     if (!dag || pass.diagnostics.errorCount > 0) return void this.#failures.push(failure);

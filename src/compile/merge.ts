@@ -71,7 +71,12 @@ function replaceButDefaultArgs({ value: under }: Entry, { key, value: over }: En
 }
 
 function mergeDeep({ value: under }: Entry, { key, value: over }: Entry): Node {
-  if (under.kind !== "mapping" || over.kind !== "mapping" || key.text === "rows") return over;
+  if (under.kind !== "mapping" || over.kind !== "mapping") return over;
+  // Two sources of rows do not add up to one.
+  if (key.text === "for_each")
+    return merge(under, over, (outer, inner) =>
+      inner.key.text === "rows" ? inner.value : mergeDeep(outer, inner),
+    );
   return isObjectSpelling(under) || isObjectSpelling(over) ? over : merge(under, over, mergeDeep);
 }
 

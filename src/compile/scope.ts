@@ -12,6 +12,8 @@ export class Pass {
   /** Something that shapes the graph comes from a row that this pass does not have. */
   isPartial = false;
   native = false;
+  /** How often the fleet's row was asked for. */
+  rowReads = 0;
   readonly #differences: [Place, string, string | undefined][] = [];
 
   constructor(
@@ -23,6 +25,10 @@ export class Pass {
 
   get project(): Project {
     return this.inputs.project;
+  }
+
+  get differenceCount(): number {
+    return this.#differences.length;
   }
 
   error(at: Place, message: string, hint?: string): undefined {

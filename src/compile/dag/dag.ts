@@ -12,12 +12,12 @@ import { absolutePath, noteRelativePath, readCode, storedPath } from "../read/co
 import { readMacros, readParams } from "../read/params.js";
 import type { Pass, Scope } from "../scope.js";
 import type { Mapping, Place } from "../yaml/index.js";
-import { inheritFrom, readDefaultArgs } from "./default-args.js";
+import { type Inherited, inheritFrom, readDefaultArgs } from "./default-args.js";
 import { readDocs } from "./docs.js";
 import { type Graph, readGraph } from "./graph.js";
 import type { Layout } from "./layout.js";
 import { isAirflow2Schedule } from "./schedule.js";
-import { baseSettings, readTimeout } from "./settings.js";
+import { baseSettings, readTimeout, type SettingValues } from "./settings.js";
 import type { Writable } from "./task.js";
 import { readDagZone, readTiming } from "./timing.js";
 import { readUnused } from "./unused.js";
@@ -39,13 +39,16 @@ export function readDag(id: string, config: DagConfig, scope: Scope): { dag: Dag
 
   const defaultArgs = readDefaultArgs(fields.get("default_args"));
   const zone = readDagZone(fields, defaultArgs);
+  const { rowReads } = pass;
   const inherited = inheritFrom({ settings: baseSettings(zone), arguments: new Map() }, defaultArgs);
+  const inheritsRow = pass.rowReads > rowReads;
   const timing = readTiming(fields, defaultArgs, zone, inherited.settings.values, pass);
-  const graph = readGraph(fields, scope, inherited);
-  for (const task of graph.tasks) {
-    if (task.startDate && isDeepStrictEqual(task.startDate, timing.startDate)) delete task.startDate;
-    if (task.endDate && isDeepStrictEqual(task.endDate, timing.endDate)) delete task.endDate;
-  }
+  const forTasks = withoutDatesOf(timing, inherited);
+  const read = (): Graph => readGraph(fields, scope, forTasks);
+  const { startDate, endDate } = forTasks.settings.values;
+  const context = JSON.stringify([zone, pass.native, startDate, endDate, scope.rows.length > 0 && pass.name]);
+  const graph = inheritsRow ? read() : pass.inputs.lastGraph.reuseOr(read, fields, context, pass);
+  if (graph.layout.tasks.length === 0 && !pass.isPartial) pass.warning(config.at, "This DAG has no tasks.");
 
   const maxActiveTasks = readInteger(fields.get("max_active_tasks"), 1) ?? defaultMaxActiveTasks(graph);
   const dag: Writable<Dag> = {
@@ -64,6 +67,16 @@ export function readDag(id: string, config: DagConfig, scope: Scope): { dag: Dag
   if (airflowOnly) dag.airflowOnly = airflowOnly;
   pass.reportDifferences();
   return { dag, layout: graph.layout };
+}
+
+/** A task has dates of its own only where they are not the DAG's. */
+function withoutDatesOf(dag: Pick<Dag, "startDate" | "endDate">, inherited: Inherited): Inherited {
+  const { startDate, endDate, ...others } = inherited.settings.values;
+  if (!startDate && !endDate) return inherited;
+  const values: Writable<SettingValues> = others;
+  if (startDate && !isDeepStrictEqual(startDate, dag.startDate)) values.startDate = startDate;
+  if (endDate && !isDeepStrictEqual(endDate, dag.endDate)) values.endDate = endDate;
+  return { arguments: inherited.arguments, settings: { ...inherited.settings, values } };
 }
 
 function addOptional(dag: Writable<Dag>, fields: Fields): void {

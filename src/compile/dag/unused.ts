@@ -18,5 +18,5 @@ export function readUnused(field: Field, unused: Key["unused"]): Arg | undefined
   if (unused === "warn" && !isOff) scope.pass.warning(key, `"${name}" has no effect in dagfleet.`);
   if (unused === "warn" && name !== "email" && !allowOnlyEnums(field, "how Airflow runs the code"))
     return undefined;
-  return readArg(field, UNRENDERED);
+  return readArg(field, { ...UNRENDERED, inObject: true });
 }

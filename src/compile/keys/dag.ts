@@ -5,7 +5,7 @@ export const DAG_DEFAULTS = { timezone: "UTC", maxActiveRuns: 16, maxActiveTasks
 export const DAG_KEYS: KeyTable = {
   tasks: { type: "tasks", about: "The tasks." },
   task_groups: { type: "groups", about: "Groups, which tasks join with `task_group_name`." },
-  for_each: { type: "for_each", about: "Makes one DAG a row.", ours: true },
+  for_each: { type: "fleet", about: "Makes one DAG a row.", ours: true },
   default_args: { type: "default_args", about: "Task keys and operator arguments for every task." },
   schedule: { type: "schedule", about: "When the DAG runs. Without one, it runs only when triggered." },
   timezone: {

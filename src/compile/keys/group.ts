@@ -7,7 +7,7 @@ export const GROUP_KEYS: KeyTable = {
   parent_group_name: { type: "text", about: "The group that this one is in." },
   dependencies: { type: "texts", about: "Tasks and groups that come first." },
   default_args: { type: "default_args", about: "As on the DAG, for the tasks in this group." },
-  for_each: { type: "for_each", about: "Runs the group in one lane a row.", ours: true },
+  for_each: { type: "lanes", about: "Runs the group in one lane a row.", ours: true },
   expand: { type: "mapping", about: "Lists whose cross product gives the rows of the lanes.", ours: true },
   trigger_rule: {
     type: "text",

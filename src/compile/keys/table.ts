@@ -16,8 +16,8 @@ export type KeyType =
   | "tasks"
   | "groups"
   | "default_args"
-  | "for_each"
-  | "columns";
+  | "fleet"
+  | "lanes";
 
 export interface Key {
   readonly type: KeyType;

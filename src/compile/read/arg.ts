@@ -16,6 +16,7 @@ export interface ArgMode {
   readonly jinja: boolean | "always";
   /** A fleet's row is left for the worker to fill in, which then knows it from the author's text. */
   readonly keepsRows?: true;
+  readonly inObject?: true;
   /** The scope of the task, when it is not where the value is written. */
   readonly runsIn?: Scope;
   /** Gives the reference that a text is, if it is one. `depth` counts the lists and mappings around it. */
@@ -61,12 +62,14 @@ export function readArgMapping(fields: readonly Field[], mode: ArgMode): Arg {
 
 function readObject({ type, args, kwargs, field }: TypedObject, mode: ArgMode, depth: number): Arg {
   for (const kwarg of kwargs.values()) if (CONNECTION.test(kwarg.name)) allowOnlyEnums(kwarg, "credentials");
-  field.scope.pass.differs(
-    field.value,
-    `This ${type} is built when its task starts, not when the file loads.`,
-  );
-  const positional = args.map((arg) => readArg(arg, mode, depth));
-  return { $: "object", type, args: positional, kwargs: readArgs(kwargs.values(), mode, depth) };
+  if (!mode.inObject)
+    field.scope.pass.differs(
+      field.value,
+      `This ${type} is built when its task starts, not when the file loads.`,
+    );
+  const inner = { ...mode, inObject: true } as const;
+  const positional = args.map((arg) => readArg(arg, inner, depth));
+  return { $: "object", type, args: positional, kwargs: readArgs(kwargs.values(), inner, depth) };
 }
 
 function readTextArg(written: Scalar, scope: Scope, mode: ArgMode, depth: number): Arg {

@@ -56,6 +56,7 @@ export function isEmptyCell(node: Node): boolean {
 /** The value of text whose `${{ }}` read only the fleet's row. A fault is the row's. */
 export function renderForFleet(scalar: Scalar, scope: Scope): Value | undefined {
   const fleet = scope.rows.at(-1);
+  scope.pass.rowReads++;
   if (!fleet?.row) return undefined;
   const names: Record<string, Value> = { [fleet.name]: fleet.row.value };
   // A variable goes in as one more value, so that neither it nor the row is read a second time.

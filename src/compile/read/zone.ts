@@ -36,7 +36,7 @@ export function readZone(field: Field | undefined): string | undefined {
 
 /** The ISO instant at which the clocks of a zone show `wall`. */
 export function instantAt(wall: string, zone: string): string {
-  if (zone === "UTC") return new Date(`${wall}Z`).toISOString();
+  if (zone === "UTC") return `${wall.includes(".") ? wall.padEnd(23, "0").slice(0, 23) : `${wall}.000`}Z`;
   return luxon()
     .DateTime.fromISO(wall, { zone: zoneNamed(zone) })
     .toJSDate()

@@ -20,14 +20,21 @@ export function readYamlFile(
   context: ReadContext,
   namedAt?: Place | Position,
 ): Node | undefined {
-  let text: string;
+  const text = readConfigText(file, context, namedAt);
+  return text === undefined ? undefined : parseYaml(text, file, context);
+}
+
+export function readConfigText(
+  file: string,
+  context: ReadContext,
+  namedAt?: Place | Position,
+): string | undefined {
   try {
-    text = readTextFile(file, context.limits);
+    return readTextFile(file, context.limits);
   } catch (error) {
     const message = `Cannot read ${namedAt ? file : "this file"}: ${messageOf(error)}.`;
     return context.diagnostics.error(namedAt ?? startOfFile(file), message);
   }
-  return parseYaml(text, file, context);
 }
 
 /**
