@@ -9,6 +9,9 @@ import { Engine } from "../../src/engine/engine.js";
 import { DEFAULT_LIMITS } from "../../src/model/limits.js";
 import { parseRate } from "../../src/model/rate.js";
 import { RunReport } from "../../src/project/run-report.js";
+import { Catalog } from "../../src/service/catalog.js";
+import { Control } from "../../src/service/control.js";
+import { Leader } from "../../src/service/leader.js";
 import { sqliteBackend } from "../../src/store/sqlite.js";
 import { Store } from "../../src/store/store.js";
 import { FakeClock } from "./fake-clock.js";
@@ -19,6 +22,11 @@ export const ok = (value?) => ({
 });
 export const failed = (error = "boom") => ({ kind: "failed", error });
 export const skipped = { kind: "skipped", reason: "" };
+
+export const versioned = (dag) => ({
+  dag,
+  version: createHash("sha1").update(JSON.stringify(dag)).digest("hex"),
+});
 
 export class ScriptedEngine {
   clock = new FakeClock();
@@ -33,6 +41,11 @@ export class ScriptedEngine {
   store;
   engine;
   listener;
+  /** With the `serve` setting, the engine is a server's, which also schedules. */
+  leader;
+  catalog;
+  control;
+  troubles = [];
 
   private constructor(private settings) {}
 
@@ -52,7 +65,7 @@ export class ScriptedEngine {
   private async boot() {
     const { parallelism = 32, pools = {}, rateLimits = {}, limits = {} } = this.settings;
     const runs = new Map();
-    this.engine = await Engine.start({
+    const options = {
       store: this.store,
       clock: this.clock,
       limits: { ...DEFAULT_LIMITS, ...limits },
@@ -81,7 +94,15 @@ export class ScriptedEngine {
           },
         };
       },
-    });
+    };
+    if (this.settings.serve) {
+      this.catalog = new Catalog(this.store);
+      this.control = new Control(this.store, this.clock);
+      await this.catalog.refresh();
+      const patience = { storeTrouble: (error) => this.troubles.push(error?.code) };
+      this.leader = await Leader.start({ ...options, patience }, this.catalog, this.home);
+    }
+    this.engine = this.leader?.engine ?? (await Engine.start(options));
     this.engine.observe(() => this.activity++);
   }
 
@@ -100,18 +121,35 @@ export class ScriptedEngine {
   }
 
   async start(dag, request = {}) {
-    const version = createHash("sha1").update(JSON.stringify(dag)).digest("hex");
-    const [{ id }] = await this.engine.createRuns([{ dag, version, ...request }]);
+    const [{ id }] = await this.engine.createRuns([{ ...versioned(dag), ...request }]);
     await this.settle();
     return id;
+  }
+
+  async deploy(dags, retired = []) {
+    await this.catalog.deploy(
+      dags.map((dag) => ({ ...versioned(dag), file: "dags.yml" })),
+      retired,
+      this.clock.time,
+    );
+    await this.settle();
+  }
+
+  /** Waits for what another process has caused through the store. */
+  async until(condition) {
+    while (!(await condition())) await setImmediate();
+    await this.settle();
   }
 
   /** Waits until the engine has nothing more to do by itself. */
   async settle() {
     for (let seen = -1; seen !== this.activity; ) {
       seen = this.activity;
-      await this.engine.cancel([]);
-      await setImmediate();
+      // A server's scheduler is one step further from the engine.
+      for (const _ of this.leader ? [1, 2] : [1]) {
+        await this.engine.cancel([]);
+        await setImmediate();
+      }
     }
   }
 
@@ -168,8 +206,9 @@ export class ScriptedEngine {
   }
 
   /** Drops all that is in memory, as a crash would, and starts a new engine on the same database. */
-  async crash() {
-    await this.engine.stop();
+  async crash(downFor = 0) {
+    await (this.leader ?? this.engine).stop();
+    this.clock.time += downFor;
     await this.boot();
   }
 
@@ -198,7 +237,7 @@ export class ScriptedEngine {
   }
 
   async dispose() {
-    await this.engine.stop();
+    await (this.leader ?? this.engine).stop();
     await this.store.close();
     rmSync(this.home, { recursive: true });
   }

@@ -1,0 +1,159 @@
+import { expect, test } from "vitest";
+import { DEFAULT_LIMITS } from "../../src/model/limits.js";
+import { planBackfill } from "../../src/service/backfill.js";
+import { dag, range, task } from "../support/model-dags.js";
+import { failed, ScriptedEngine, versioned } from "../support/scripted-engine.js";
+
+const HOUR = 3_600_000;
+const START = Date.parse("2026-03-15T00:00:00Z");
+const cron = (expression) => ({
+  kind: "cron",
+  expressions: [expression],
+  timezone: "UTC",
+  dataIntervals: false,
+});
+const on = (id, schedule, more = {}, tasks = [task("t", [], { operator: "empty" })]) =>
+  dag(id, tasks, { schedule, startsPaused: false, startDate: "2026-03-15T00:00:00.000Z", ...more });
+const hourly = (more = {}, tasks?) => on("d", cron("0 * * * *"), more, tasks);
+
+const server = () => ScriptedEngine.forThisTest({ serve: true });
+const runsOf = (rig, id = "d") => rig.store.runs.between(id, 0, Number.MAX_SAFE_INTEGER);
+const hoursOf = async (rig, id?) =>
+  (await runsOf(rig, id)).map(({ logicalDate }) => (logicalDate - START) / HOUR);
+
+async function setPaused(rig, ids, paused) {
+  await rig.control.setPaused(ids, paused);
+  await rig.until(() => rig.catalog.dags.get(ids[0]).paused === paused);
+}
+
+test("each time fires once, on time", async () => {
+  const rig = await server();
+  await rig.deploy([hourly()]);
+  await rig.wait(2 * HOUR - 1);
+  expect(await hoursOf(rig)).toEqual([0, 1]);
+  await rig.wait(1);
+  expect((await runsOf(rig)).at(-1)).toMatchObject({
+    type: "scheduled",
+    state: "success",
+    createdAt: START + 2 * HOUR,
+  });
+});
+
+test.each([
+  [true, [0, 1, 2, 3, 4]],
+  [false, [0, 3, 4]],
+])("after three hours down, catchup: %s gives hours %j", async (catchup, hours) => {
+  const rig = await server();
+  await rig.deploy([hourly({ catchup })]);
+  await rig.crash();
+  await rig.crash(3.5 * HOUR);
+  await rig.settle();
+  await rig.wait(HOUR / 2);
+  expect(await hoursOf(rig)).toEqual(hours);
+});
+
+test("a clock that is set back, with or without a restart, repeats no time", async () => {
+  const rig = await server();
+  await rig.deploy([hourly()]);
+  await rig.wait(2 * HOUR);
+  rig.clock.time -= 2 * HOUR;
+  await rig.wait(HOUR);
+  await rig.crash(-HOUR);
+  await rig.wait(3 * HOUR);
+  expect(await hoursOf(rig)).toEqual([0, 1, 2, 3]);
+});
+
+test("catching up keeps to max_active_runs, and stops at the end date", async () => {
+  const rig = await server();
+  const dates = { startDate: "2026-03-14T20:00:00.000Z", endDate: "2026-03-14T23:00:00.000Z" };
+  await rig.deploy([hourly({ catchup: true, maxActiveRuns: 2, ...dates }, [task("t")])]);
+  expect(await hoursOf(rig)).toEqual([-4, -3]);
+  await rig.play();
+  expect(await hoursOf(rig)).toEqual([-4, -3, -2, -1]);
+});
+
+test("a paused or retired DAG fires nothing, and keeps its history", async () => {
+  const rig = await server();
+  await rig.deploy([hourly({ startsPaused: true })]);
+  await rig.wait(1.5 * HOUR);
+  expect(await hoursOf(rig)).toEqual([]);
+  await setPaused(rig, ["d"], false);
+  await rig.deploy([], ["d"]);
+  await rig.wait(2 * HOUR);
+  expect(await hoursOf(rig)).toEqual([1]);
+});
+
+test("a new row follows its fleet", async () => {
+  const rig = await server();
+  const member = (key) =>
+    on(key, cron("0 * * * *"), { startsPaused: true, fleet: { template: "f", key, as: "row", row: key } });
+  await rig.deploy(["a", "b"].map(member));
+  await rig.deploy([member("while_off")]);
+  await setPaused(rig, ["a", "b"], false);
+  await rig.deploy([member("while_on")]);
+  expect([await hoursOf(rig, "while_off"), await hoursOf(rig, "while_on")]).toEqual([[], [0]]);
+});
+
+test("a whole fleet that is due together gets one run each", async () => {
+  const rig = await server();
+  await rig.deploy(range(450).map((n) => on(`d${n}`, cron("0 * * * *"))));
+  await rig.until(
+    async () => (await rig.store.runs.latest())?.serial >= 450 && rig.engine.liveRuns.size === 0,
+  );
+  await rig.crash();
+  await rig.settle();
+  expect((await rig.store.runs.latest()).serial).toBe(450);
+});
+
+test("assets start a DAG when all, or any, have been updated, also across a restart", async () => {
+  const rig = await server();
+  const producer = (uri) => dag(uri, [task("t", [], { outlets: [uri] })]);
+  const reader = (id, condition) => on(id, { kind: "assets", condition });
+  const counts = () => Promise.all(["all", "any"].map(async (id) => (await runsOf(rig, id)).length));
+  const produce = async (uri, outcome?) => {
+    await rig.start(producer(uri));
+    await rig.finish("t", outcome);
+  };
+  await rig.deploy([reader("all", { all: ["a", "b"] }), reader("any", { any: ["a", "b"] })]);
+  await produce("b", failed());
+  expect(await counts()).toEqual([0, 0]);
+  await produce("a");
+  await produce("a");
+  expect(await counts()).toEqual([0, 2]);
+  await rig.crash();
+  await produce("b");
+  expect(await counts()).toEqual([1, 3]);
+});
+
+test("a task's own dates leave it out of a scheduled run", async () => {
+  const rig = await server();
+  await rig.deploy([
+    hourly({}, [task("always"), task("later", [], { startDate: "2026-03-16T00:00:00.000Z" })]),
+  ]);
+  await rig.until(() => rig.running.length > 0);
+  expect((await rig.read((await runsOf(rig))[0].id)).states).toEqual({ always: "running", later: "skipped" });
+});
+
+test("a backfill fills the gaps of a paused DAG, and repeats only what it is told to", async () => {
+  const rig = await server();
+  const paused = hourly({ startsPaused: true, maxActiveRuns: 1 }, [task("t")]);
+  await rig.deploy([paused]);
+  const plan = (rerun) =>
+    planBackfill(
+      rig.store,
+      [versioned(paused)],
+      { from: START - 3 * HOUR, to: START - HOUR, rerun },
+      { now: START, limits: DEFAULT_LIMITS },
+    );
+  await rig.control.trigger((await plan("none")).requests);
+  await rig.until(() => rig.running.length > 0);
+  expect(rig.running).toHaveLength(1);
+  await rig.finish("t", failed());
+  await rig.play();
+  expect(await hoursOf(rig)).toEqual([-3, -2, -1]);
+  expect(await plan("none")).toEqual({ requests: [], alreadyRun: 3 });
+  expect(await plan("failed")).toMatchObject({
+    requests: [{ logicalDate: START - 3 * HOUR }],
+    alreadyRun: 2,
+  });
+});
