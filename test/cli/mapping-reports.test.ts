@@ -6,7 +6,11 @@ import { cliProject } from "../support/cli.js";
 function report(name, files = {}) {
   const project = cliProject(files);
   const folder = fileURLToPath(new URL(`../fixtures/reports/map-${name}`, import.meta.url));
-  return { ...project, folder, json: async (...args) => (await project.run(...args, "--dags", folder, "--json")).json };
+  return {
+    ...project,
+    folder,
+    json: async (...args) => (await project.run(...args, "--dags", folder, "--json")).json,
+  };
 }
 
 const of = (run, id, field) => run.tasks.filter(({ task_id }) => task_id === id).map((task) => task[field]);
@@ -18,7 +22,12 @@ test("a reduce over results that are all None gets an empty list", async () => {
 
 test("an empty list skips a chain of mapped tasks", async () => {
   const run = await report("empty-chain").json("run", "quiet_day");
-  expect([run.state, ...run.tasks.map(({ state }) => state)]).toEqual(["success", "success", "skipped", "skipped"]);
+  expect([run.state, ...run.tasks.map(({ state }) => state)]).toEqual([
+    "success",
+    "success",
+    "skipped",
+    "skipped",
+  ]);
 });
 
 test("items have their labels though they never run", async () => {
@@ -59,8 +68,12 @@ chain:
 test("a map goes past 1,024 items, and a cap that is set names itself", async () => {
   const run = await report("over-length-limit").json("run", "wide");
   expect(of(run, "handle", "return_value")).toEqual([...Array(1025).keys()]);
-  const capped = await report("over-length-limit", { "dagfleet.config.yml": "limits: { run_tasks: 1000 }" }).json("run", "wide");
-  expect(of(capped, "handle", "error")[0]).toMatch(/1,025 items.*limit of 1,000 \(setting limits\.run_tasks\)/);
+  const capped = await report("over-length-limit", {
+    "dagfleet.config.yml": "limits: { run_tasks: 1000 }",
+  }).json("run", "wide");
+  expect(of(capped, "handle", "error")[0]).toMatch(
+    /1,025 items.*limit of 1,000 \(setting limits\.run_tasks\)/,
+  );
 });
 
 test("expand crosses its lists, and expand_kwargs pairs them", async () => {
@@ -80,5 +93,8 @@ test("expand on a group makes lanes, and clearing one touches no other", async (
   const { json } = report("task-group");
   expect((await json("run", "per_file")).state).toBe("success");
   const run = await json("clear", "per_file", "--task", "first", "--index", "1", "--downstream");
-  expect([of(run, "lane.first", "tries"), of(run, "lane.second", "tries")]).toEqual([[1, 2], [1, 2]]);
+  expect([of(run, "lane.first", "tries"), of(run, "lane.second", "tries")]).toEqual([
+    [1, 2],
+    [1, 2],
+  ]);
 });

@@ -44,9 +44,20 @@ test("a green run still names its failures; after a fix, retry runs only those",
 
   project.write({ "dags/tasks.ts": PRICES["dags/tasks.ts"].replace("< 3", "< 1") });
   const { json } = await project.run("retry", "prices", "--json");
-  const tries = Object.fromEntries(json.tasks.map(({ task_id, key = "", tries }) => [`${task_id} ${key}`.trim(), tries]));
-  expect(tries).toMatchObject({ list: 1, "ticker.fetch AAPL": 1, "ticker.fetch NA": 2, "ticker.store NA": 1, report: 2 });
-  expect(json.tasks.at(-1).return_value).toEqual({ stored: ["aapl", "na", "on"], states: Array(3).fill("success") });
+  const tries = Object.fromEntries(
+    json.tasks.map(({ task_id, key = "", tries }) => [`${task_id} ${key}`.trim(), tries]),
+  );
+  expect(tries).toMatchObject({
+    list: 1,
+    "ticker.fetch AAPL": 1,
+    "ticker.fetch NA": 2,
+    "ticker.store NA": 1,
+    report: 2,
+  });
+  expect(json.tasks.at(-1).return_value).toEqual({
+    stored: ["aapl", "na", "on"],
+    states: Array(3).fill("success"),
+  });
   expect((await project.run("status", json.run_id, "--json")).json).toEqual(json);
 
   const nothing = await project.run("clear", "prices", "--key", "MSFT");

@@ -4,7 +4,13 @@ import { expect, test } from "vitest";
 import { cliProject } from "../../support/cli.js";
 
 const WHO = path.resolve("../shared/public/market/who/who-2025-weekly.csv");
-const COUNTRIES = { NA: "Namibia", AU: "Australia", CI: "Côte d'Ivoire", BQ: '"Bonaire, Sint Eustatius and Saba"', NO: "Norway" };
+const COUNTRIES = {
+  NA: "Namibia",
+  AU: "Australia",
+  CI: "Côte d'Ivoire",
+  BQ: '"Bonaire, Sint Eustatius and Saba"',
+  NO: "Norway",
+};
 
 test("a fleet from a table of countries splits the WHO file, Namibia included", async () => {
   const project = cliProject({
@@ -31,7 +37,10 @@ def split(source, code):
   for (const [code, name] of Object.entries(COUNTRIES)) {
     const rows = lines.filter((line) => line.split(",")[1] === code).length;
     const { tasks } = json.find(({ dag_id }) => dag_id === `who_${code.toLowerCase()}`);
-    expect(tasks.map((task) => task.error ?? task.return_value)).toEqual([rows, `${name.replaceAll('"', "")}: ${rows}`]);
+    expect(tasks.map((task) => task.error ?? task.return_value)).toEqual([
+      rows,
+      `${name.replaceAll('"', "")}: ${rows}`,
+    ]);
   }
   expect(project.read("NA.csv").trim().split("\n")).toHaveLength(1 + 283);
 });
