@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
 import { Command } from "commander";
+import { addConfigCommands } from "./config-commands.js";
 import { addRunCommands } from "./run-commands.js";
 import { addServerCommands } from "./server-commands.js";
 
@@ -9,6 +10,7 @@ export function createProgram(): Command {
     .description("One template and a table of rows make a fleet of pipelines.")
     .version(version)
     .exitOverride();
+  addConfigCommands(program.commandsGroup("Config:"));
   addRunCommands(program.commandsGroup("Runs:"));
   addServerCommands(program.commandsGroup("Server:"));
   return program;

@@ -1,9 +1,12 @@
-import { type CompiledDag, compileProject } from "../compile/index.js";
+import type { CompiledDag } from "../compile/index.js";
 import type { Diagnostic } from "../model/diagnostic.js";
 import { didYouMean } from "../model/suggest.js";
+import { UserError } from "../model/user-error.js";
 import { ConfigError } from "../project/config-file.js";
+import { loadProject } from "../project/load-project.js";
 import type { Settings } from "../project/settings.js";
 import { printDiagnostics } from "./output/diagnostics.js";
+import { someOf } from "./output/layout.js";
 import { plural, shortPath } from "./output/text.js";
 
 export interface Selected {
@@ -16,9 +19,19 @@ export function isGlob(pattern: string): boolean {
   return /[*?[{]/.test(pattern);
 }
 
+/** One DAG, for a command that only looks at it. The others are compiled only to say why it is missing. */
+export async function namedDag(settings: Settings, id: string): Promise<CompiledDag> {
+  const [compiled] = (await loadProject(settings, id)).dags;
+  if (compiled) return compiled;
+  const { selected } = await selectDags(settings, id);
+  if (selected[0] && selected.length === 1) return selected[0];
+  const ids = selected.map(({ dag }) => dag.id);
+  throw new UserError(`name one DAG: "${id}" matches ${someOf(ids, 5)}`);
+}
+
 /** The DAGs that an id or a glob names. Errors elsewhere are shown, and hold nothing up. */
 export async function selectDags(settings: Settings, pattern: string): Promise<Selected> {
-  const { dags, diagnostics } = await compileProject(settings);
+  const { dags, diagnostics } = await loadProject(settings);
   const matches = isGlob(pattern) ? (await import("picomatch")).default(pattern, { dot: true }) : undefined;
   const selected = dags.filter(({ dag }) => (matches ? matches(dag.id) : dag.id === pattern));
   const errors = diagnostics.filter(({ severity }) => severity === "error");

@@ -1,3 +1,4 @@
+import type { CompiledDag } from "../../compile/index.js";
 import type { RunRequest } from "../../engine/new-run.js";
 import type { RunRecord } from "../../model/records.js";
 import { messageOf, UserError } from "../../model/user-error.js";
@@ -7,6 +8,7 @@ import { jsonArgument, timeArgument } from "../arguments.js";
 import type { Invocation } from "../command.js";
 import { driveToEnd, exitStatusOf } from "../drive.js";
 import { EXIT, type ExitStatus } from "../exit.js";
+import { explainFailures, withFunctions } from "../missing-functions.js";
 import { printRun, printRuns } from "../output/runs.js";
 import { isGlob, selectDags } from "../select-dags.js";
 
@@ -15,13 +17,14 @@ type RunInvocation = Invocation<{ readonly conf?: string; readonly logicalDate?:
 export default async function run(invocation: RunInvocation): Promise<ExitStatus> {
   const { settings, options, args } = invocation;
   const [pattern = "*"] = args;
-  const { requests, complete } = await requestsFor(pattern, invocation);
+  const { requests, dags, complete } = await requestsFor(pattern, invocation);
   return withStore(settings, async (store) => {
     const runs = await driveToEnd(store, invocation, requests.length, async (runner) =>
       (await runner.trigger(requests)).map(({ id }) => id),
     );
     if (isGlob(pattern) && (options.json || runs.length > 1)) await printRuns(store, runs, invocation);
     else await printRun(store, runs[0] as RunRecord, invocation);
+    await explainFailures(store, runs, dags, settings);
     return complete ? exitStatusOf(runs) : EXIT.failed;
   });
 }
@@ -30,13 +33,14 @@ export default async function run(invocation: RunInvocation): Promise<ExitStatus
 async function requestsFor(
   pattern: string,
   { settings, options }: RunInvocation,
-): Promise<{ requests: RunRequest[]; complete: boolean }> {
+): Promise<{ requests: RunRequest[]; dags: readonly CompiledDag[]; complete: boolean }> {
   const conf = options.conf === undefined ? undefined : jsonArgument(options.conf, "--conf");
   const { selected, complete } = await selectDags(settings, pattern);
+  const dags = await withFunctions(selected, settings);
   const now = Date.now();
   const requests: RunRequest[] = [];
   const refusals: UserError[] = [];
-  for (const compiled of selected) {
+  for (const compiled of dags) {
     const given = options.logicalDate;
     const logicalDate = given === undefined ? now : await timeArgument(given, "--logical-date", "UTC");
     try {
@@ -48,5 +52,5 @@ async function requestsFor(
   }
   if (requests.length === 0) throw refusals[0];
   for (const refusal of refusals) process.stderr.write(`dagfleet: ${messageOf(refusal)}\n`);
-  return { requests, complete: complete && refusals.length === 0 };
+  return { requests, dags, complete: complete && requests.length === selected.length };
 }

@@ -26,9 +26,16 @@ export const STATE_STYLES: Record<TaskState | "queued", Style> = {
 
 /** A row's or a task's text must not drive the terminal, or pass for a line of ours. */
 export function printable(text: string): string {
-  return text
-    .replace(/\s*[\r\n]+\s*/g, " ")
-    .replace(/\p{Cc}/gu, (control) => JSON.stringify(control).slice(1, -1));
+  return escapeControls(text.replace(/\s+/g, (space) => (/[\r\n]/.test(space) ? " " : space)));
+}
+
+/** Spells out control characters, and those that reorder the text around them. */
+export function escapeControls(text: string): string {
+  return text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, (control) =>
+    control < " "
+      ? JSON.stringify(control).slice(1, -1)
+      : `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
 }
 
 export function formatCount(count: number): string {

@@ -1,0 +1,52 @@
+import { readTextFile } from "../../compile/text-file.js";
+import type { Position } from "../../model/diagnostic.js";
+import { DEFAULT_LIMITS } from "../../model/limits.js";
+import { UserError } from "../../model/user-error.js";
+import { widthOf } from "./layout.js";
+import { escapeControls } from "./text.js";
+
+export interface Excerpt {
+  readonly text: string;
+  /** Goes under the text, and marks the word at the position. */
+  readonly marker: string;
+}
+
+const BEFORE = 70;
+const LENGTH = 120;
+const WORD = /^(?:"[^"]*"|'[^']*'|\$?\{\{.*?\}\}|[^\s,;:()[\]{}]+)/;
+
+/** Quotes lines of files, reading each file once. */
+export class SourceLines {
+  readonly #files = new Map<string, readonly string[]>();
+
+  /** Undefined when there is no such line of text, as in a workbook. */
+  excerpt({ file, line, column }: Position): Excerpt | undefined {
+    const lines = this.#files.get(file) ?? linesOf(file);
+    this.#files.set(file, lines);
+    const whole = lines[line - 1]?.trimEnd();
+    if (!whole) return undefined;
+    const at = Math.min(column - 1, whole.length);
+    const start = whole.length > LENGTH ? Math.max(at - BEFORE, 0) : 0;
+    const before = `${start > 0 ? "…" : ""}${shown(whole.slice(start, at))}`;
+    const rest = whole.slice(at, start + LENGTH);
+    const word = shown(WORD.exec(rest)?.[0] ?? "");
+    return {
+      text: `${before}${shown(rest)}${whole.length > start + LENGTH ? "…" : ""}`,
+      marker: " ".repeat(widthOf(before)) + "^".repeat(widthOf(word) || 1),
+    };
+  }
+}
+
+function shown(text: string): string {
+  return escapeControls(text.replaceAll("\t", "    "));
+}
+
+function linesOf(file: string): string[] {
+  try {
+    const text = readTextFile(file, DEFAULT_LIMITS);
+    return text.includes("\0") ? [] : text.split(/\r\n?|\n/);
+  } catch (error) {
+    if (error instanceof UserError) return [];
+    throw error;
+  }
+}
