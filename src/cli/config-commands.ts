@@ -39,6 +39,19 @@ export function addConfigCommands(program: Command): void {
     .option("--against <path or ref>", "as in ../old/dags, or origin/main (default: what is deployed)")
     .option("--all", "name every DAG, and give each one's own values");
 
+  addCommand(program, "convert [path]", () => import("./commands/convert.js"))
+    .summary("rewrite dag-factory 0.x spellings")
+    .description(
+      "Prints a diff that brings old spellings up to date in a file or a folder, by default the DAG folder. " +
+        "Comments and layout stay, and every DAG compiles as it did.",
+    )
+    .option("--write", "change the files")
+    .option("--all", "show a note each time, however often it repeats")
+    .option(
+      "--airflow3-names",
+      "no function or template file reads an Airflow 2 name, such as execution_date",
+    );
+
   addCommand(program, "sync", () => import("./commands/sync.js"))
     .summary("fetch the rows that functions give")
     .description("Calls each function that a for_each takes its rows from, and saves what it returns.");

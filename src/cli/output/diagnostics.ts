@@ -12,9 +12,9 @@ const PLACES_NAMED = 8;
 export function printDiagnostics(
   diagnostics: readonly Diagnostic[],
   stream: NodeJS.WriteStream = process.stderr,
-  { all = false }: { readonly all?: boolean } = {},
+  { all = false, command = "check" }: { readonly all?: boolean; readonly command?: string } = {},
 ): void {
-  const report = new Report(painterFor(stream));
+  const report = new Report(painterFor(stream), command);
   for (const shown of all ? unfolded(diagnostics) : foldAlike(diagnostics)) {
     stream.write(`${report.linesFor(shown).join("\n")}\n\n`);
   }
@@ -44,7 +44,10 @@ export function describeOthers(others: readonly Diagnostic[], shown: Position): 
 class Report {
   readonly #sources = new SourceLines();
 
-  constructor(private readonly paint: Paint) {}
+  constructor(
+    private readonly paint: Paint,
+    private readonly command: string,
+  ) {}
 
   linesFor({ diagnostic, others }: Shown): string[] {
     const { severity, message, hint, related = [] } = diagnostic;
@@ -52,7 +55,7 @@ class Report {
     if (hint) lines.push(`${this.paint("dim", "     =")} ${clipped(hint, LONGEST_MESSAGE)}`);
     for (const other of related) lines.push(...this.#entry(other, "note", other.message));
     if (others.length > 0) {
-      const text = `${describeOthers(others, diagnostic)}. To see each: dagfleet check --all`;
+      const text = `${describeOthers(others, diagnostic)}. To see each: dagfleet ${this.command} --all`;
       lines.push("", this.paint(COLOURS[severity], text));
     }
     return lines;
