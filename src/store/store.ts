@@ -1,7 +1,10 @@
 import { Assets } from "./assets.js";
+import { Audit } from "./audit.js";
 import type { Backend, Bell, Lock } from "./backend.js";
 import { type ChangesByRun, ChangeWriter } from "./changes.js";
 import { Dags } from "./dags.js";
+import { History } from "./history.js";
+import { Instances } from "./instances.js";
 import { Messages } from "./messages.js";
 import { migrate } from "./migrations/index.js";
 import { Notes } from "./notes.js";
@@ -10,6 +13,7 @@ import { Results } from "./results.js";
 import { Runs } from "./runs.js";
 import type { Db } from "./tables.js";
 import { Tasks } from "./tasks.js";
+import { Tokens } from "./tokens.js";
 import { Variables } from "./variables.js";
 
 /** All that dagfleet keeps, as operations named for what they do. No SQL is written outside this folder. */
@@ -73,6 +77,22 @@ export class Store {
 
   get notes(): Notes {
     return new Notes(this.db);
+  }
+
+  get history(): History {
+    return new History(this.db);
+  }
+
+  get instances(): Instances {
+    return new Instances(this.db);
+  }
+
+  get tokens(): Tokens {
+    return new Tokens(this.db);
+  }
+
+  get audit(): Audit {
+    return new Audit(this.db);
   }
 
   get bell(): Bell {

@@ -1,5 +1,6 @@
 import type { Generated, Kysely } from "kysely";
 import type { RunInfo } from "../model/attempt.js";
+import type { Role } from "../model/roles.js";
 import type { LaneState, RunState, TaskState } from "../model/states.js";
 
 /** Times are milliseconds since the epoch, flags are 0 or 1, and structured values are JSON text. */
@@ -15,6 +16,15 @@ export interface Tables {
   asset_events: { serial: Generated<number>; uri: string; run: number; created_at: number };
   messages: { serial: Generated<number>; recipient: string; request: string; reply: string | null };
   notes: { name: string; value: string };
+  tokens: { name: string; role: Role; token_hash: string; cookie_hash: string; created_at: number };
+  audit: {
+    serial: Generated<number>;
+    created_at: number;
+    actor: string;
+    action: string;
+    target: string;
+    details: string;
+  };
 }
 
 export type Db = Kysely<Tables>;
