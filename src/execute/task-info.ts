@@ -27,6 +27,7 @@ export async function taskInfo(
       taskId: task.id,
       task: plan.position,
       logicalDate: run.logicalDate,
+      ds: new Date(run.logicalDate).toISOString().slice(0, 10),
       dataIntervalStart: run.dataIntervalStart,
       dataIntervalEnd: run.dataIntervalEnd,
       runAfter: run.runAfter,

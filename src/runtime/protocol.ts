@@ -47,6 +47,8 @@ export interface TaskInfo {
   readonly outputBytes: number;
   /** An argument that the function does not take is an error. */
   readonly strict?: boolean;
+  /** Node: the bundle of the callable's file. */
+  readonly bundle?: string;
   /** Absent for a call outside any run. */
   readonly run?: RunFacts;
 }
@@ -59,6 +61,7 @@ export interface RunFacts {
   /** The task's position in its DAG. */
   readonly task: number;
   readonly logicalDate: number;
+  readonly ds: string;
   readonly dataIntervalStart: number;
   readonly dataIntervalEnd: number;
   readonly runAfter: number;
@@ -98,8 +101,6 @@ export interface InstanceFacts {
 }
 
 export interface Job extends CallArguments {
-  /** Node: the bundle of the callable's file. */
-  readonly bundle?: string;
   /** Python: say `loaded` once the module is imported, even if that took nothing new. */
   readonly scout?: true;
 }
@@ -214,10 +215,8 @@ export type RunnerMessage =
   | { readonly type: "ask"; readonly id: string; readonly question: Question }
   | { readonly type: "push"; readonly key: string; readonly value: Value }
   | ({ readonly type: "loaded" | "imported" } & Imports)
-  /** From a warm runner, which is then free. */
   | ({ readonly type: "done" } & Ending)
-  /** From a fork. Its parent says `exited` once the fork and its children are gone. */
-  | ({ readonly type: "result" } & Ending)
+  /** A fork ended with no result. */
   | { readonly type: "exited"; readonly exit: Exit }
   /** Output of a task that has ended. */
   | { readonly type: "late"; readonly log: LogAddress; readonly text: string };

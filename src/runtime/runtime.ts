@@ -28,6 +28,8 @@ export class Runtime {
   readonly #node: Pool;
   readonly #python: PythonCalls;
   readonly #paces = new Map<string, Pace>();
+  readonly #pacesByTask = new WeakMap<TaskInfo, Pace>();
+  readonly #bundled = new WeakMap<TaskInfo, TaskInfo>();
   #isStopped = false;
 
   constructor(options: RuntimeOptions, { lateOutput = () => {}, idleMs = IDLE_MS }: RuntimeHooks = {}) {
@@ -54,7 +56,7 @@ export class Runtime {
     watcher: Watcher,
     reuseProcess = false,
   ): Promise<CallResult> {
-    const pace = this.#paceOf(task);
+    const pace = this.#pacesByTask.get(task) ?? this.#paceOf(task);
     const result = await (task.callable.runtime === "node"
       ? this.#callNode(task, args, pace, watcher)
       : this.#python.call({ task, args, pace, watcher, reuseProcess }));
@@ -90,17 +92,27 @@ export class Runtime {
       bundle = await this.#bundles.refresh(file);
       if (typeof bundle !== "string") return bundle;
     }
-    const job = JSON.stringify({ ...args, bundle });
-    return new Promise((settle) => this.#node.submit({ task, job, pace, watcher, settle }));
+    const bundled = this.#withBundle(task, bundle);
+    return new Promise((settle) =>
+      this.#node.submit({ task: bundled, job: JSON.stringify(args), pace, watcher, settle }),
+    );
   }
 
-  #paceOf({ callable, use }: TaskInfo): Pace {
-    const key = `${use} ${describeCallable(callable)}`;
-    let pace = this.#paces.get(key);
-    if (pace === undefined) {
-      pace = new Pace();
-      this.#paces.set(key, pace);
+  #withBundle(task: TaskInfo, bundle: string): TaskInfo {
+    let bundled = this.#bundled.get(task);
+    if (bundled?.bundle !== bundle) {
+      bundled = { ...task, bundle };
+      this.#bundled.set(task, bundled);
     }
+    return bundled;
+  }
+
+  /** What one task has shown of a function holds for every other that calls it. */
+  #paceOf(task: TaskInfo): Pace {
+    const key = `${task.use} ${describeCallable(task.callable)}`;
+    const pace = this.#paces.get(key) ?? new Pace();
+    this.#paces.set(key, pace);
+    this.#pacesByTask.set(task, pace);
     return pace;
   }
 }

@@ -25,7 +25,7 @@ class Signature:
         self.defaults: dict[str, object] = {}
         self.takes_any_positional = self.takes_any_keyword = False
         self.is_known = True
-        if isinstance(function, types.FunctionType) and not function.__dict__:
+        if type(function) is types.FunctionType and not function.__dict__:
             self._read_code(function)
         else:
             self._inspect(function)
@@ -36,8 +36,10 @@ class Signature:
         self.positional = code.co_varnames[: code.co_argcount]
         self.keyword_only = code.co_varnames[code.co_argcount : code.co_argcount + code.co_kwonlyargcount]
         self.positional_only = code.co_posonlyargcount
-        self.defaults.update(zip(reversed(self.positional), reversed(function.__defaults__ or ())))
-        self.defaults.update(function.__kwdefaults__ or {})
+        if function.__defaults__:
+            self.defaults.update(zip(reversed(self.positional), reversed(function.__defaults__)))
+        if function.__kwdefaults__:
+            self.defaults.update(function.__kwdefaults__)
         self.takes_any_positional = bool(code.co_flags & CO_VARARGS)
         self.takes_any_keyword = bool(code.co_flags & CO_VARKEYWORDS)
 

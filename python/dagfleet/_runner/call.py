@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from .protocol import Message
     from .turn import Turn
 
+NOT_MAPPINGS = (None, int, str, float, bool, list)
+
 
 def take_turn(turn: Turn) -> Message:
     """Gives the job's `Result`."""
@@ -107,6 +109,8 @@ def _returns_mapping(function: Callable[..., object]) -> bool:
             outline = re.sub(r"\[.*\]", "", annotation.strip("'\""))
             annotation = eval(outline, vars(sys.modules[function.__module__]))
     except Exception:
+        return False
+    if annotation in NOT_MAPPINGS:
         return False
     kind = getattr(annotation, "__origin__", annotation)
     return isinstance(kind, type) and issubclass(kind, Mapping)

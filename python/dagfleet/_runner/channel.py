@@ -6,6 +6,7 @@ import _thread
 import json
 import os
 import sys
+from _json import encode_basestring, make_encoder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,12 +15,14 @@ if TYPE_CHECKING:
     from .protocol import Address, Job, Message, TaskInfo
 
 ATOMIC_BYTES = 4096 if sys.platform == "linux" else 512
-_to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
+# `json.dumps` and `json.loads` wrap these in Python code that costs a fork more than a short task does.
+_to_json = make_encoder(None, repr, encode_basestring, None, ":", ",", False, False, False)
+_from_json = json.JSONDecoder().raw_decode
 
 
 def serialise(message: Message) -> bytes:
     # The escape of a lone surrogate happens to be JSON's too.
-    return _to_json(message).encode("utf-8", "backslashreplace")
+    return "".join(_to_json(message, 0)).encode("utf-8", "backslashreplace")
 
 
 class Channel:
@@ -32,6 +35,7 @@ class Channel:
         self._lock_file = address["answers"] + ".lock"
         self._lock = _thread.RLock()
         self._mark = b"\x1e\x1f" + address["nonce"].encode()
+        self._room = ATOMIC_BYTES - len(self._mark) - 2
         stdout = os.open(address["output"], os.O_WRONLY)
         os.dup2(stdout, 1)
         os.dup2(stdout, 2)
@@ -46,7 +50,7 @@ class Channel:
             if line.startswith(b"t"):
                 slot, tasks[slot] = json.loads(line[1:])
             elif self._take_ticket():
-                slot, job = json.loads(line[1:].decode())
+                slot, job = _from_json(line.decode(), 1)[0]
                 yield tasks[slot], job
             else:
                 self.send({"type": "passed"})
@@ -55,18 +59,27 @@ class Channel:
         self.send_bytes(serialise(message))
 
     def send_bytes(self, payload: bytes) -> None:
-        room = ATOMIC_BYTES - len(self._mark) - 2
-        if len(payload) <= room:
-            os.write(self._output, self._mark + b"=" + payload + b"\n")
+        if len(payload) <= self._room:
+            self.write(self._mark + b"=" + payload + b"\n")
             return
-        with self._lock, self._lock_processes():
-            self._send_pieces(payload, room)
+        with self._lock, FileLock(self._lock_file):
+            self.write(self.send_all_but_last(payload))
+
+    def send_all_but_last(self, payload: bytes) -> bytes:
+        """Gives the last frame, until which the worker does not act on the message."""
+        last = (len(payload) - 1) // self._room * self._room
+        for start in range(0, last, self._room):
+            self.write(self._mark + (b"+" if start else b"<") + payload[start : start + self._room] + b"\n")
+        return self._mark + (b">" if last else b"=") + payload[last:] + b"\n"
+
+    def write(self, frame: bytes) -> None:
+        os.write(self._output, frame)
 
     def ask(self, question: Message) -> object:
         question_id = os.urandom(8).hex()
         payload = serialise({"type": "ask", "id": question_id, "question": question})
-        with self._lock, self._lock_processes():
-            self._send_pieces(payload, ATOMIC_BYTES - len(self._mark) - 2)
+        with self._lock, FileLock(self._lock_file):
+            self.write(self.send_all_but_last(payload))
             # An answer to an asker that was cut short may still be in the pipe.
             expected = f'{{"id":"{question_id}"'.encode()
             line = next((line for line in self._answers if line.startswith(expected)), None)
@@ -77,16 +90,6 @@ class Channel:
             raise RuntimeError(answer["error"])
         return answer.get("value")
 
-    def _send_pieces(self, payload: bytes, room: int) -> None:
-        for start in range(0, len(payload), room):
-            is_last = start + room >= len(payload)
-            flag = (b"=" if is_last else b"<") if start == 0 else (b">" if is_last else b"+")
-            os.write(self._output, self._mark + flag + payload[start : start + room] + b"\n")
-
-    def _lock_processes(self) -> FileLock:
-        """A task's own forks share these pipes."""
-        return FileLock(self._lock_file)
-
     def _take_ticket(self) -> bool:
         try:
             return os.read(self._tickets, 1) != b""
@@ -95,6 +98,8 @@ class Channel:
 
 
 class FileLock:
+    """A task's own forks share its pipes."""
+
     def __init__(self, path: str) -> None:
         self._fd = os.open(path, os.O_WRONLY | os.O_CREAT, 0o600)
 

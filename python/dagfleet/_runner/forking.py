@@ -5,12 +5,11 @@ from __future__ import annotations
 import _thread
 import atexit
 import gc
-import os
 import signal
 import sys
 import types
 
-from . import sources
+from . import sources, turn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,15 +21,15 @@ reseeders: list[Callable[[], object]] = []
 _INERT = (types.ModuleType, types.FunctionType, type, str, int, float, type(None))
 
 
-def begin_task_process() -> None:
-    os.register_at_fork(after_in_child=_restore_sigterm)
-    for reseed in reseeders:
-        reseed()
+def reseed() -> None:
+    for reseeder in reseeders:
+        reseeder()
 
 
-def _restore_sigterm() -> None:
-    """`multiprocessing` ends its workers with SIGTERM, and expects them simply to die."""
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+def restore_sigterm() -> None:
+    """A task's own forks, such as the workers of `multiprocessing`, are expected simply to die of it."""
+    if turn.running is not None:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
 def thread_count() -> int:
@@ -42,6 +41,10 @@ def wind_up() -> None:
     if "threading" in sys.modules:
         sys.modules["threading"]._shutdown()
     atexit._run_exitfuncs()
+    release()
+
+
+def release() -> None:
     if _release_globals():
         gc.collect()
     if sys.stdout is not sys.__stdout__ or sys.stderr is not sys.__stderr__:
@@ -53,10 +56,11 @@ def _release_globals() -> bool:
     """A file that a module holds open is flushed only when it is let go."""
     has_released = False
     for name in sources.executed:
-        names = vars(sys.modules[name]) if name in sys.modules else {}
-        for key in [key for key, value in names.items() if key[:2] != "__" and not isinstance(value, _INERT)]:
-            del names[key]
-            has_released = True
+        names = getattr(sys.modules.get(name), "__dict__", {})
+        for key in list(names):
+            if key[:2] != "__" and not isinstance(names.get(key), _INERT):
+                del names[key]
+                has_released = True
     return has_released
 
 

@@ -46,7 +46,7 @@ def report(channel: Channel, kind: str, always: bool = False) -> None:
     _seen, _files_seen = len(sys.modules), len(sources.executed)
     if names or always or (new_files and kind == "imported"):
         packages = {name.partition(".")[0] for name in names if _is_third_party(name)}
-        files = [path for path, _ in sources.executed.values()]
+        files = list(sources.executed.values())
         channel.send({"type": kind, "libraries": names, "packages": sorted(packages), "files": files})
 
 

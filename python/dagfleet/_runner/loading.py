@@ -6,40 +6,111 @@ import os
 import sys
 from _frozen_importlib import module_from_spec
 from _frozen_importlib_external import PathFinder, SourceFileLoader, spec_from_file_location
+from types import FunctionType
 
-from . import startup
+from . import sources, startup
 from .turn import Refusal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from types import ModuleType
+    from types import CodeType, ModuleType
 
     from .protocol import CallableName
 
 dags_folder = ""
 _names_by_file: dict[str, str] = {}
+# A module that is never executed here, for each file or import path that forks have loaded.
+_blanks: dict[str, ModuleType] = {}
+_prepared: tuple[ModuleType, CodeType] | None = None
+_entry = ""
+
+
+def prepare(name: CallableName) -> None:
+    """Before a fork. Going through `importlib` there would cost more than the fork itself."""
+    global _prepared
+    blank = _blanks.get(name.get("file") or name["path"].rpartition(".")[0])
+    try:
+        _prepared = None if blank is None else (blank, sources.code_of(str(blank.__file__)))
+    except (OSError, SyntaxError, ValueError):
+        _prepared = None
+    sources.compiled_here.clear()
+
+
+def prepare_source(code: CodeType) -> None:
+    global _prepared
+    _prepared = (type(sys)("rehearsal"), code)
+
+
+def lesson() -> list[str]:
+    """In a fork: the name of the function's module if it was not prepared, and the files that were compiled."""
+    if _entry in sources.executed:
+        return [_entry, sources.executed[_entry], *sources.compiled_here]
+    return ["", *sources.compiled_here] if sources.compiled_here else []
+
+
+def learn(name: CallableName, fork_lesson: list[str]) -> None:
+    """Compiling runs none of the user's code, and spares each later fork the work."""
+    module, *paths = fork_lesson
+    for path in paths:
+        try:
+            sources.code_of(path)
+        except (OSError, SyntaxError, ValueError):
+            return
+    list_folders([os.path.dirname(path) for path in paths])
+    if module and ("file" in name or name["path"].rpartition(".")[0] == module):
+        _blanks[name.get("file") or module] = _blank(module, paths[0])
+
+
+def list_folders(more: list[str]) -> None:
+    """A search for nothing makes Python list each folder here, once, and not in every fork."""
+    PathFinder.find_spec("-", [*sys.path, *more])
 
 
 def find_callable(name: CallableName) -> Callable[..., object]:
-    found: object
-    if "path" in name:
-        found, attributes = _import_longest(name["path"].split("."))
-        where = ".".join(name["path"].split(".")[: -len(attributes)])
-    else:
-        found, attributes, where = _import_file(name["file"]), name["name"].split("."), name["file"]
+    module, attributes = _load(name)
+    where = name.get("file") or module.__name__
+    found: object = module
     for attribute in attributes:
         if not hasattr(found, attribute):
             among = [key for key, value in vars(found).items() if callable(value)]
             raise Refusal(f'{where} has no function "{attribute}".', attribute, among)
         found = getattr(found, attribute)
     # Calling what Airflow's `@task` makes would build an operator.
-    if type(found).__module__.startswith("airflow."):
+    if type(found) is not FunctionType and type(found).__module__.startswith("airflow."):
         found = getattr(found, "function", found)
     if not callable(found):
         raise Refusal(f'"{attributes[-1]}" in {where} is not a function')
     function: Callable[..., object] = found
     return function
+
+
+def _load(name: CallableName) -> tuple[ModuleType, list[str]]:
+    global _prepared, _entry
+    if "file" in name:
+        _add_to_path(name["file"].rpartition(os.sep)[0])
+    if _prepared is not None:
+        (module, code), _prepared = _prepared, None
+        sys.modules[module.__name__] = module
+        sources.executed[module.__name__] = code.co_filename
+        if "file" in name:
+            _names_by_file[name["file"]] = module.__name__
+        exec(code, vars(module))
+        return module, name["name"].split(".") if "file" in name else [name["path"].rpartition(".")[2]]
+    is_first = not sources.executed
+    if "file" in name:
+        module, attributes = _import_file(name["file"]), name["name"].split(".")
+    else:
+        module, attributes = _import_longest(name["path"].split("."))
+    if is_first and "." not in module.__name__:
+        _entry = module.__name__
+    return module, attributes
+
+
+def _add_to_path(folder: str) -> None:
+    """After the libraries, as the DAG folder is in Airflow, so that `yfinance.py` can import yfinance."""
+    if folder not in sys.path:
+        sys.path.insert(sys.path.index(dags_folder) if dags_folder in sys.path else len(sys.path), folder)
 
 
 def _import_longest(parts: list[str]) -> tuple[ModuleType, list[str]]:
@@ -82,8 +153,6 @@ def _import_file(path: str) -> ModuleType:
         raise Refusal(
             f"There is no file {path}.", file_name, os.listdir(folder) if os.path.isdir(folder) else []
         )
-    if folder not in sys.path:
-        sys.path.insert(sys.path.index(dags_folder) if dags_folder in sys.path else len(sys.path), folder)
     name = _import_name(path)
     module = _import(name) if name else _execute(path)
     _names_by_file[path] = module.__name__
@@ -112,13 +181,16 @@ def _leads_to(top_name: str, path: str) -> bool:
 
 def _execute(path: str) -> ModuleType:
     name = "dagfleet_file" + "".join(letter if letter.isalnum() else "_" for letter in path)
-    loader = SourceFileLoader(name, path)
-    spec = spec_from_file_location(name, path, loader=loader)
-    assert spec is not None
-    module = sys.modules[name] = module_from_spec(spec)
+    module = sys.modules[name] = _blank(name, path)
     try:
-        loader.exec_module(module)
+        SourceFileLoader(name, path).exec_module(module)
     except BaseException:
         del sys.modules[name]
         raise
     return module
+
+
+def _blank(name: str, path: str) -> ModuleType:
+    spec = spec_from_file_location(name, path, loader=SourceFileLoader(name, path))
+    assert spec is not None
+    return module_from_spec(spec)

@@ -7,21 +7,26 @@ import os
 import signal
 import sys
 import time
-from _frozen_importlib_external import PathFinder
 
 from .._signals import TaskStopped
-from . import forking, imports, sources, turn
+from . import forking, imports, loading, sources, turn
 from .call import take_turn
 from .channel import Channel, serialise
 from .turn import Refusal, Turn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from .protocol import Address, Job, Message, TaskInfo
 
-# How a fork says that it has sent its result. A task's own `os._exit(0)` must not look the same.
-CLEAN_EXIT = 86
-EXITED_CLEANLY = serialise({"type": "exited", "exit": {"code": 0}})
+# Less than any pipe holds, so that a fork never waits to write it.
+NOTE_BYTES = 12_288
+
+REHEARSALS = 12
+REHEARSAL_CODE = compile("def step(item: int) -> int: return item", "<rehearsal>", "exec", dont_inherit=True)
+REHEARSAL_TASK: TaskInfo = {"callable": {"path": "rehearsal.step"}, "use": "value", "outputBytes": 0, "strict": True}
+REHEARSAL_JOB: Job = {"kwargs": {"item": 1}}
 
 
 class Runner:
@@ -36,81 +41,81 @@ class Runner:
         self._channel.send({"type": "ready", "pid": self._pid})
 
     def serve_warm(self) -> None:
-        forking.begin_task_process()
+        forking.reseed()
         folder = os.getcwd()
         for task, job in self._channel.jobs():
-            self._set_env(task, job)
+            this_turn = self._set_up(Turn(self._channel, task, job))
             sources.forget_if_edited()
-            threads = forking.thread_count()
-            loaded = len(sys.modules)
-            ending = self._take(Turn(self._channel, task, job))
+            threads, modules = forking.thread_count(), len(sys.modules)
+            done = _take(this_turn)
             # A thread that a module started as it was imported belongs to the process, not to the task.
-            left_threads = forking.thread_count() > threads and len(sys.modules) == loaded
-            if left_threads or self._signal_leftovers(0):
+            left_threads = forking.thread_count() > threads and len(sys.modules) == modules
+            if left_threads or self._signal_leftovers(0) or this_turn.is_stopped:
                 forking.wind_up()
-                ending["retire"] = True
-            _send(Turn(self._channel, task, job), {"type": "done", **ending})
-            if "retire" in ending:
+                done["retire"] = True
+            self._channel.send_bytes(_conclude(this_turn, done))
+            if "retire" in done:
                 return
             os.chdir(folder)
 
     def serve_forks(self) -> None:
+        """A fork leaves the last frame of its result with us, to send once it and its children are gone."""
         notes, notes_in = os.pipe()
         os.set_blocking(notes, False)
-        os.set_blocking(notes_in, False)
-        _warm_finders([])
+        loading.list_folders([])
+        self._rehearse()
         for task, job in self._channel.jobs():
-            self._set_env(task, job)
+            this_turn = self._set_up(Turn(self._channel, task, job))
+            loading.prepare(task["callable"])
             imports.start_watching()
             gc.freeze()
             fork = os.fork()
             if fork == 0:
-                self._be_fork(Turn(self._channel, task, job), notes_in)
-            code = os.waitstatus_to_exitcode(os.waitpid(fork, 0)[1])
+                self._be_fork(this_turn, notes_in)
+            status = os.waitpid(fork, 0)[1]
             self._signal_leftovers(signal.SIGKILL)
-            if code != CLEAN_EXIT:
-                self._channel.send({"type": "exited", "exit": exit_of(code)})
+            try:
+                last_frame, _, lesson = os.read(notes, NOTE_BYTES).partition(b"\n")
+            except BlockingIOError:
+                self._channel.send({"type": "exited", "exit": exit_of(status)})
                 return
-            self._channel.send_bytes(EXITED_CLEANLY)
-            _compile_noted(notes)
+            if lesson:
+                loading.learn(task["callable"], os.fsdecode(lesson).split("\0"))
+            self._channel.write(last_frame + b"\n")
 
     def _be_fork(self, this_turn: Turn, notes: int) -> None:
-        code = 1
         try:
-            forking.begin_task_process()
-            ending = self._take(this_turn)
-            forking.wind_up()
-            _send(this_turn, {"type": "result", **ending})
-            code = 1 if this_turn.is_stopped else CLEAN_EXIT
-            if sources.compiled_here:
-                os.write(notes, os.fsencode("\0".join(sources.compiled_here))[:8192])
-        finally:
-            os._exit(code)
-
-    def _take(self, this_turn: Turn) -> Message:
-        pid = os.getpid()
-        turn.running = this_turn
-        began = time.perf_counter()
-        result = take_turn(this_turn)
-        ms = (time.perf_counter() - began) * 1000
-        # The task forked, and its fork has come back through the function too.
-        if os.getpid() != pid:
+            forking.reseed()
+            os.write(notes, self._note_of(this_turn, forking.wind_up))
             os._exit(0)
-        return (
-            {"result": result, "ms": ms, "retire": True}
-            if this_turn.is_stopped
-            else {"result": result, "ms": ms}
-        )
+        finally:
+            os._exit(1)
 
-    def _set_env(self, task: TaskInfo, job: Job) -> None:
-        if "run" not in task:
-            return
-        if task["run"]["env"] is not self._run_env:
-            self._run_env = task["run"]["env"]
-            os.environ.update(self._run_env)
-        if job["instance"]["tryNumber"] != self._try_number:
-            self._try_number = job["instance"]["tryNumber"]
+    def _note_of(self, this_turn: Turn, wind_up: Callable[[], object]) -> bytes:
+        done = _take(this_turn)
+        wind_up()
+        note = self._channel.send_all_but_last(_conclude(this_turn, done))
+        lesson = loading.lesson()
+        return (note + os.fsencode("\0".join(lesson)))[:NOTE_BYTES] if lesson else note
+
+    def _rehearse(self) -> None:
+        """A fork pays for each page that it writes to, and code writes to many on its first runs."""
+        for _ in range(REHEARSALS):
+            loading.prepare_source(REHEARSAL_CODE)
+            self._note_of(Turn(self._channel, REHEARSAL_TASK, REHEARSAL_JOB), forking.release)
+            del sys.modules["rehearsal"], sources.executed["rehearsal"]
+
+    def _set_up(self, this_turn: Turn) -> Turn:
+        run = this_turn.task.get("run")
+        if run is None:
+            return this_turn
+        if run["env"] is not self._run_env:
+            self._run_env = run["env"]
+            os.environ.update(run["env"])
+        if this_turn.job["instance"]["tryNumber"] != self._try_number:
+            self._try_number = this_turn.job["instance"]["tryNumber"]
             os.environ["AIRFLOW_CTX_TRY_NUMBER"] = str(self._try_number)
+        return this_turn
 
     def _signal_leftovers(self, signal_number: int) -> bool:
         """Steps out of our process group to signal what the task left in it. Says if there was any."""
@@ -125,45 +130,39 @@ class Runner:
             os.setpgid(0, 0)
 
 
-def exit_of(code: int) -> Message:
+def exit_of(wait_status: int) -> Message:
+    code = os.waitstatus_to_exitcode(wait_status)
     if code >= 0:
         return {"code": code}
     return {"signal": next((known.name for known in signal.Signals if known == -code), f"signal {-code}")}
 
 
-def _send(this_turn: Turn, message: Message) -> None:
+def _take(this_turn: Turn) -> Message:
+    this_turn.pid = os.getpid()
+    turn.running = this_turn
+    began = time.perf_counter_ns()
+    result = take_turn(this_turn)
+    # The task forked, and its fork has come back through the function too.
+    if os.getpid() != this_turn.pid:
+        os._exit(0)
+    return {"type": "done", "result": result, "ms": (time.perf_counter_ns() - began) // 1_000_000}
+
+
+def _conclude(this_turn: Turn, done: Message) -> bytes:
     turn.running = None
     try:
-        payload = this_turn.within_limit(message)
+        return this_turn.within_limit(done)
     except Refusal as refusal:
-        payload = serialise({**message, "result": {"kind": "failed", "error": str(refusal)}})
-    this_turn.channel.send_bytes(payload)
+        return serialise({**done, "result": {"kind": "failed", "error": str(refusal)}})
 
 
 def _on_terminate(*_: object) -> None:
     """Lets the task's `finally` blocks run, and its log show where it was."""
     if turn.running is None or turn.running.is_stopped:
         return
+    if os.getpid() != turn.running.pid:
+        forking.restore_sigterm()
+        signal.raise_signal(signal.SIGTERM)
     turn.running.is_stopped = True
     timeout = getattr(sys.modules.get("airflow.exceptions"), "AirflowTaskTimeout", TaskStopped)
     raise timeout("The task timed out or was cancelled")
-
-
-def _compile_noted(notes: int) -> None:
-    """Compiling runs none of the user's code, and spares each later fork the work."""
-    try:
-        paths = os.fsdecode(os.read(notes, 8192)).split("\0")
-    except BlockingIOError:
-        return
-    for path in paths:
-        try:
-            sources.code_of(path)
-        except (OSError, SyntaxError, ValueError):
-            continue
-    sources.compiled_here.clear()
-    _warm_finders([os.path.dirname(path) for path in paths])
-
-
-def _warm_finders(folders: list[str]) -> None:
-    """A search for nothing makes Python list each folder here, once, and not in every fork."""
-    PathFinder.find_spec("-", [*sys.path, *filter(os.path.isdir, folders)])

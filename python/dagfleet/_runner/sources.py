@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 import sys
+import time
 from _frozen_importlib_external import SourceFileLoader
 
 TYPE_CHECKING = False
@@ -16,15 +17,17 @@ if TYPE_CHECKING:
 
 OWN_FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__))) + os.sep
 STANDARD_FOLDER = os.path.dirname(os.__file__) + os.sep
+# File times move in ticks, so a second write this soon after the first may leave the same times.
+TICK_NS = 20_000_000
 
-# The user's modules that this process has executed: each one's name, its file, and how the file looked.
-executed: dict[str, tuple[str, object]] = {}
+# The user's modules that this process has executed, and their files.
+executed: dict[str, str] = {}
 # Files that this process had to compile, which its parent may as well compile for the next fork.
 compiled_here: list[str] = []
 # What to do to a library module once it has been imported.
 after_import: dict[str, Callable[[ModuleType], None]] = {}
 
-_compiled: dict[str, tuple[bytes, CodeType]] = {}
+_compiled: dict[str, tuple[object, CodeType]] = {}
 
 
 def is_package_file(path: str) -> bool:
@@ -35,31 +38,31 @@ def is_library_file(path: str) -> bool:
     return path.startswith((STANDARD_FOLDER, OWN_FOLDER, "<frozen")) or is_package_file(path)
 
 
-def stamp_of(path: str) -> object:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
+def _stamp_of(path: str) -> object:
+    """Equal to an earlier stamp only if the file has not changed."""
+    status = os.stat(path)
+    if abs(time.time_ns() - status.st_ctime_ns) < TICK_NS:
+        return object()
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def code_of(path: str) -> CodeType:
-    fd = os.open(path, os.O_RDONLY)
-    try:
-        source = b"".join(iter(lambda: os.read(fd, 1 << 16), b""))
-    finally:
-        os.close(fd)
+    stamp = _stamp_of(path)
     known = _compiled.get(path)
-    if known is None or known[0] != source:
-        known = _compiled[path] = (source, compile(source, path, "exec", dont_inherit=True))
+    if known is None or known[0] != stamp:
+        with open(path, "rb") as source:
+            known = _compiled[path] = (stamp, compile(source.read(), path, "exec", dont_inherit=True))
         compiled_here.append(path)
     return known[1]
 
 
 def forget_if_edited() -> None:
     """For a warm process: after any edit, all the user's modules are executed again."""
-    if all(stamp_of(path) == stamp for path, stamp in executed.values()):
-        return
+    try:
+        if all(_stamp_of(path) == _compiled[path][0] for path in executed.values()):
+            return
+    except OSError:
+        pass
     for name in executed:
         sys.modules.pop(name, None)
     executed.clear()
@@ -71,8 +74,9 @@ def install() -> None:
     def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
         if is_library_file(loader.path):
             return get_library_code(loader, name)
-        executed[name] = (loader.path, stamp_of(loader.path))
-        return code_of(loader.path)
+        code = code_of(loader.path)
+        executed[name] = loader.path
+        return code
 
     def exec_module(loader: SourceFileLoader, module: ModuleType) -> None:
         execute(loader, module)
@@ -81,3 +85,5 @@ def install() -> None:
 
     for method in (get_code, exec_module):
         setattr(SourceFileLoader, method.__name__, method)
+    for name in after_import.keys() & sys.modules.keys():
+        after_import[name](sys.modules[name])

@@ -27,6 +27,7 @@ class Turn:
         self.channel = channel
         self.task = task
         self.job = job
+        self.pid = 0
         self.is_stopped = False
         self.kwargs: dict[str, object] = {}
         self.whole_context: dict[str, object] | None = None

@@ -12,7 +12,7 @@ import signal
 import sys
 
 from .._airflow import finder
-from . import loading, sources, startup
+from . import forking, loading, sources, startup
 from .channel import serialise
 from .runner import Runner, exit_of
 
@@ -55,11 +55,10 @@ def _prepare(libraries: list[str]) -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     faulthandler.enable(all_threads=False)
     sources.after_import["logging"] = _log_to_stderr
+    sources.after_import["multiprocessing"] = _free_its_workers
     finder.install()
     sources.install()
     startup.begin()
-    if "logging" in sys.modules:
-        _log_to_stderr(sys.modules["logging"])
     # Such as `sitecustomize`, which is part of the interpreter's start and not of any task.
     sources.executed.clear()
     sources.compiled_here.clear()
@@ -75,6 +74,10 @@ def _prepare(libraries: list[str]) -> None:
 
 def _log_to_stderr(logging: ModuleType) -> None:
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+
+
+def _free_its_workers(_: ModuleType) -> None:
+    os.register_at_fork(after_in_child=forking.restore_sigterm)
 
 
 def _requests(wake: int) -> Iterator[bytes]:
@@ -122,7 +125,7 @@ def _reap(nonces: dict[int, str]) -> None:
                 {
                     "type": "exited",
                     "nonce": nonces.pop(pid),
-                    "exit": exit_of(os.waitstatus_to_exitcode(status)),
+                    "exit": exit_of(status),
                 }
             )
 

@@ -3,7 +3,7 @@ import { pathToFileURL } from "node:url";
 import { describeCallable } from "../../model/arg.js";
 import { UserError } from "../../model/user-error.js";
 import type { Result, Returned, Use } from "../protocol.js";
-import { contextOf } from "./context.js";
+import { Context } from "./context.js";
 import { Refusal, resultOfThrown } from "./failures.js";
 import type { Turn } from "./turn.js";
 import { namedArguments, positionalArguments, storable } from "./values.js";
@@ -15,7 +15,7 @@ const loaded = new Map<string, Exports>();
 
 /** Gives the result, and how long the function took once its module was loaded. */
 export async function takeTurn(turn: Turn): Promise<{ result: Result; ms: number }> {
-  const { bundle = "" } = turn.job;
+  const { bundle = "" } = turn.task;
   const exports = loaded.get(bundle) ?? (await load(bundle, turn));
   const target = functionOf(exports, turn);
   if (turn.task.use === "signature") return { result: { kind: "returned" }, ms: 0 };
@@ -28,7 +28,7 @@ export async function takeTurn(turn: Turn): Promise<{ result: Result; ms: number
       result = resultOfThrown(thrown);
     }
   } while (turn.task.use === "poke" && !turn.retires && (await turn.ask({ about: "poke", result })));
-  return { result, ms: performance.now() - began };
+  return { result, ms: Math.round((performance.now() - began) * 100) / 100 };
 }
 
 async function load(bundle: string, turn: Turn): Promise<Exports> {
@@ -57,7 +57,7 @@ function functionOf(exports: Exports, { task: { callable } }: Turn): TaskFunctio
 
 function call(target: TaskFunction, turn: Turn): unknown {
   const [{ run }, { instance }] = [turn.task, turn.job];
-  const context = run && instance && contextOf(turn, run, instance);
+  const context = run && instance && new Context(turn, run, instance);
   return target(...positionalArguments(turn), namedArguments(turn), context);
 }
 

@@ -8,46 +8,62 @@ import { storable, withinLimit } from "./values.js";
 
 type Fields = Readonly<Record<string, unknown>>;
 
-/** Every field is the object's own, so that it can be destructured, spread and logged. */
-export function contextOf(turn: Turn, run: RunFacts, instance: InstanceFacts): TaskContext {
-  const rows = instance.rows ? (fromValue(instance.rows) as Fields) : {};
-  const logicalDate = new Date(run.logicalDate);
-  return {
-    runId: run.runId,
-    dagId: run.dagId,
-    taskId: run.taskId,
-    mapIndex: instance.mapIndex,
-    key: instance.key,
-    row: run.rowName === undefined ? undefined : rows[run.rowName],
-    rows,
-    tryNumber: instance.tryNumber,
-    logicalDate,
-    ds: logicalDate.toISOString().slice(0, 10),
-    dataIntervalStart: new Date(run.dataIntervalStart),
-    dataIntervalEnd: new Date(run.dataIntervalEnd),
-    params: fromValue(run.params) as Fields,
-    conf: fromValue(run.conf) as Fields,
-    idempotencyKey: idempotencyKey(run.runId, run.taskId, instance.mapIndex),
-    get signal() {
-      return turn.signal;
-    },
-    async pull<Output>(task: string, key = RETURN_VALUE) {
-      const { value } = await turn.ask<{ value?: Value }>({ about: "output", task, key });
-      return value === undefined ? undefined : (fromValue(value) as Output);
-    },
-    push(key, value) {
-      turn.mustBeRunning();
-      const message = { type: "push", key: String(key), value: storable(value) };
-      turn.channel.sendJson(withinLimit(JSON.stringify(message), turn.task));
-    },
-    variables: variablesOf(turn),
-  };
-}
+/** Its functions are its own properties, so that a task can destructure them. */
+export class Context implements TaskContext {
+  readonly runId: string;
+  readonly dagId: string;
+  readonly taskId: string;
+  readonly mapIndex: number;
+  readonly key: string | undefined;
+  readonly row: unknown;
+  readonly rows: Fields;
+  readonly tryNumber: number;
+  readonly logicalDate: Date;
+  readonly ds: string;
+  readonly dataIntervalStart: Date;
+  readonly dataIntervalEnd: Date;
+  readonly params: Fields;
+  readonly conf: Fields;
+  readonly idempotencyKey: string;
+  readonly #turn: Turn;
 
-function variablesOf(turn: Turn): Variables {
-  return {
-    get: async (name) => (await turn.ask<string | null>({ about: "variable", name })) ?? undefined,
-    set: (name, value) => turn.ask({ about: "setVariable", name, value: String(value) }),
-    delete: (name) => turn.ask({ about: "setVariable", name }),
+  constructor(turn: Turn, run: RunFacts, instance: InstanceFacts) {
+    this.#turn = turn;
+    this.runId = run.runId;
+    this.dagId = run.dagId;
+    this.taskId = run.taskId;
+    this.mapIndex = instance.mapIndex;
+    this.key = instance.key;
+    this.rows = instance.rows ? (fromValue(instance.rows) as Fields) : {};
+    this.row = run.rowName === undefined ? undefined : this.rows[run.rowName];
+    this.tryNumber = instance.tryNumber;
+    this.logicalDate = new Date(run.logicalDate);
+    this.ds = run.ds;
+    this.dataIntervalStart = new Date(run.dataIntervalStart);
+    this.dataIntervalEnd = new Date(run.dataIntervalEnd);
+    this.params = fromValue(run.params) as Fields;
+    this.conf = fromValue(run.conf) as Fields;
+    this.idempotencyKey = idempotencyKey(run.runId, run.taskId, instance.mapIndex);
+  }
+
+  get signal(): AbortSignal {
+    return this.#turn.signal;
+  }
+
+  readonly pull = async <Output>(task: string, key = RETURN_VALUE): Promise<Output | undefined> => {
+    const { value } = await this.#turn.ask<{ value?: Value }>({ about: "output", task, key });
+    return value === undefined ? undefined : (fromValue(value) as Output);
+  };
+
+  readonly push = (key: string, value: unknown): void => {
+    this.#turn.mustBeRunning();
+    const message = { type: "push", key: String(key), value: storable(value) };
+    this.#turn.channel.sendJson(withinLimit(JSON.stringify(message), this.#turn.task));
+  };
+
+  readonly variables: Variables = {
+    get: async (name) => (await this.#turn.ask<string | null>({ about: "variable", name })) ?? undefined,
+    set: (name, value) => this.#turn.ask({ about: "setVariable", name, value: String(value) }),
+    delete: (name) => this.#turn.ask({ about: "setVariable", name }),
   };
 }

@@ -49,7 +49,6 @@ export class Runner {
   #isInterrupted = false;
   /** Jobs taken back that the process has yet to pass over. Until then a new ticket would go to one of them. */
   #owed = 0;
-  #forkEnding: Ending | undefined;
   #startOutput = "";
   #timer: NodeJS.Timeout | undefined;
 
@@ -167,11 +166,8 @@ export class Runner {
       case "done":
         this.#finish(message);
         break;
-      case "result":
-        this.#forkEnding = message;
-        break;
       case "exited":
-        this.#finish(this.#forkEnding ?? this.#crash(message.exit));
+        this.#finish(this.#crash(message.exit));
         break;
       case "ready":
         this.#onReady(message.pid);
@@ -233,7 +229,6 @@ export class Runner {
     if (!this.#isStalled || ms < STALL_MS) call?.pace.record(ms);
     if (this.#isStalled) this.#clearTimer();
     this.#isStalled = false;
-    this.#forkEnding = undefined;
     if (this.calls.length > 0 && this.state === "ready") this.#begin();
     else this.since = performance.now();
     call?.settle(result);
@@ -259,8 +254,6 @@ export class Runner {
   }
 
   #lastResult(exit: Exit | "lost"): CallResult {
-    return exit === "lost" || this.#isInterrupted
-      ? INTERRUPTED
-      : (this.#forkEnding ?? this.#crash(exit)).result;
+    return exit === "lost" || this.#isInterrupted ? INTERRUPTED : this.#crash(exit).result;
   }
 }
