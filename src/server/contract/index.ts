@@ -8,12 +8,14 @@ import { taskRoutes } from "./tasks.js";
 
 export type * from "./bulk.js";
 export type * from "./common.js";
+export type * from "./config.js";
 export type * from "./dags.js";
 export type * from "./fleets.js";
 export type * from "./graph.js";
 export type * from "./route.js";
 export type * from "./runs.js";
 export type * from "./system.js";
+export type * from "./tables.js";
 export type * from "./tasks.js";
 
 export const API_ROOT = "/api/v1";
