@@ -1,0 +1,25 @@
+import { count, type Measurement, type Target } from "./scenario.js";
+
+/** dagfleet is at least this many times better than the peer. */
+export function leadOver(peer: Measurement, times = 1): Target {
+  const target = times === 1 ? "ahead" : `${count(times)}×`;
+  return { on: peer, judge: ({ lead }) => (lead === undefined ? undefined : { target, met: lead >= times }) };
+}
+
+export function memoryUnder(on: Measurement, mb: number): Target {
+  const target = `under ${count(mb)} MB`;
+  return { on, judge: ({ mainMb }) => (mainMb === undefined ? undefined : { target, met: mainMb < mb }) };
+}
+
+/** A cost that grows at most this many times from the smaller work to the larger. */
+export function growthWithin(smaller: Measurement, larger: Measurement, times: number): Target {
+  return {
+    on: larger,
+    judge({ median }, summaryOf) {
+      const base = summaryOf(smaller);
+      if (!base) return undefined;
+      const growth = median / base.median;
+      return { target: `${growth.toFixed(2)}× the smaller, at most ${times}×`, met: growth <= times };
+    },
+  };
+}
