@@ -31,7 +31,7 @@ export function projectOf(options: Omit<ProjectOptions, "dags">, folder: string)
     defaultsFolder: resolve(options.defaults ?? folder),
     defaultsData: options.defaultsData,
     home: resolve(options.home ?? ".dagfleet"),
-    env: options.env ?? process.env,
+    env: { ...(options.env ?? process.env) },
     limits: options.limits ?? DEFAULT_LIMITS,
     only: options.only,
   };

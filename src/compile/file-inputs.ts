@@ -1,5 +1,5 @@
 import type { RowRules } from "../model/columns.js";
-import { LastGraph } from "./dag/last-graph.js";
+import { GraphReuse } from "./dag/reuse.js";
 import type { Project } from "./project.js";
 import { type ForEach, type FunctionSource, type RowSource, Tables } from "./rows/index.js";
 import type { Node } from "./yaml/index.js";
@@ -13,7 +13,7 @@ export class FileInputs {
   readonly functionSources = new Set<FunctionSource>();
   /** The blocks of lanes that are the same for every row of a fleet. */
   readonly sharedLanes = new Map<Node, ForEach>();
-  readonly lastGraph = new LastGraph();
+  readonly graphs = new GraphReuse();
   readonly tables: Tables;
 
   constructor(

@@ -96,11 +96,13 @@ function patchTasks(under: Entry, over: Entry, pass: Pass): Node {
     "This patches the inherited task of that name, but dag-factory replaces the whole list.",
   );
   const items = [...inherited];
+  const unused = new Map(inherited.map((task, index) => [idOf(task), index]));
   for (const task of own) {
     const base = byId.get(idOf(task));
     // A second entry of the same name is added, and reported as the duplicate that it is.
-    const index = base ? items.indexOf(base) : -1;
-    if (!base || index === -1) items.push(task);
+    const index = unused.get(idOf(task));
+    unused.delete(idOf(task));
+    if (!base || index === undefined) items.push(task);
     else
       items[index] = isPatch(task)
         ? mergeDeep({ key: under.key, value: base }, { key: over.key, value: task })

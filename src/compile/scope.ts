@@ -56,6 +56,7 @@ export interface RowBinding {
   readonly name: string;
   /** A lane's row is known only when the DAG runs. */
   readonly of: "fleet" | "lane";
+  /** Each `for_each` block has a list of its own, by which it is known. */
   readonly declared: readonly Column[];
   /** Every column, when they are all known. */
   readonly columns?: readonly string[];

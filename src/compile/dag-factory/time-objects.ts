@@ -1,6 +1,6 @@
 import type { DateBound, Period } from "../../model/schedule.js";
 import type { Value } from "../../model/value.js";
-import { readInteger, readNumber, readText } from "../read/basic.js";
+import { readInteger, readNumber } from "../read/basic.js";
 import { instantAt, readZone } from "../read/zone.js";
 import type { Field } from "../scope.js";
 import { withValue } from "../scope.js";
@@ -88,7 +88,7 @@ export function readZoneObject(field: Field | undefined): string | undefined {
   if (/\.utc$/i.test(field.value.tag ?? "")) return "UTC";
   const object = objectOf(field);
   const name = object && (object.args[0] ?? [...object.kwargs.values()][0]);
-  if (object && (!name || readText(name) === undefined)) {
+  if (object && !name) {
     return field.scope.pass.error(field.value, `"${field.name}" needs the name of a time zone.`);
   }
   return readZone(name ? withValue(field, name.value) : field);

@@ -89,6 +89,8 @@ export function deltaSchedule(
   { value, scope }: Field,
 ): TimeSchedule | undefined {
   const { months = 0, days = 0, seconds = 0 } = every;
+  // The period may be made of a row's values, which the pass over a fleet's template lacks.
+  if (!scope.rows.at(-1)?.row && scope.rows.length > 0 && value.kind === "mapping") return undefined;
   const length = (months * 30 + days) * 86_400 + seconds;
   if (length >= 1 && length <= LONGEST_SECONDS && seconds >= 0)
     return { kind: "delta", every, dataIntervals };

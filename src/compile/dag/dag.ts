@@ -16,6 +16,7 @@ import { type Inherited, inheritFrom, readDefaultArgs } from "./default-args.js"
 import { readDocs } from "./docs.js";
 import { type Graph, readGraph } from "./graph.js";
 import type { Layout } from "./layout.js";
+import type { RowFreeTasks } from "./row-free-tasks.js";
 import { isAirflow2Schedule } from "./schedule.js";
 import { baseSettings, readTimeout, type SettingValues } from "./settings.js";
 import type { Writable } from "./task.js";
@@ -44,10 +45,10 @@ export function readDag(id: string, config: DagConfig, scope: Scope): { dag: Dag
   const inheritsRow = pass.rowReads > rowReads;
   const timing = readTiming(fields, defaultArgs, zone, inherited.settings.values, pass);
   const forTasks = withoutDatesOf(timing, inherited);
-  const read = (): Graph => readGraph(fields, scope, forTasks);
+  const read = (rowFree?: RowFreeTasks): Graph => readGraph(fields, scope, forTasks, rowFree);
   const { startDate, endDate } = forTasks.settings.values;
   const context = JSON.stringify([zone, pass.native, startDate, endDate, scope.rows.length > 0 && pass.name]);
-  const graph = inheritsRow ? read() : pass.inputs.lastGraph.reuseOr(read, fields, context, pass);
+  const graph = inheritsRow ? read() : pass.inputs.graphs.reuseOr(read, fields, context, scope);
   if (graph.layout.tasks.length === 0 && !pass.isPartial) pass.warning(config.at, "This DAG has no tasks.");
 
   const maxActiveTasks = readInteger(fields.get("max_active_tasks"), 1) ?? defaultMaxActiveTasks(graph);

@@ -1,3 +1,4 @@
+import { pastLimit } from "../../model/limits.js";
 import type { Pass } from "../scope.js";
 import type { Place } from "../yaml/index.js";
 import { depthOf, type Item, type Layout } from "./layout.js";
@@ -19,16 +20,28 @@ export function resolveEdges(layout: Layout, links: readonly Link[], pass: Pass)
   const lifted = links.flatMap((link) => lift(link, pass) ?? []);
   // A group's first and last nodes follow from the edges inside it, so those are made first.
   if (layout.groups.length > 0) lifted.sort((one, other) => other.depth - one.depth);
+  const { limits } = pass.project;
+  let count = 0;
   for (const { from, to, at } of lifted) {
-    const leaves = members.leaves(from, edges);
-    for (const root of members.roots(to, edges)) {
+    const [leaves, roots] = [members.leaves(from, edges), members.roots(to, edges)];
+    count += leaves.length * roots.length;
+    if (count > limits.config_nodes) {
+      const finding = "Joining each task of one group to each of another makes too many edges";
+      pass.error(
+        at,
+        `${pastLimit(finding, "config_nodes", limits)}.`,
+        "Put an empty task between the groups.",
+      );
+      return new Map();
+    }
+    for (const root of roots) {
       const upstream = edges.get(root) ?? new Map<Item, Place>();
       edges.set(root, upstream);
       for (const leaf of leaves) if (!upstream.has(leaf)) upstream.set(leaf, at);
     }
   }
   reportCycle(edges, pass);
-  for (const group of layout.groups) if (members.isEmpty(group)) bypass(group, edges);
+  if (layout.groups.length > 0) bypassEmptyGroups(edges, members);
   return edges;
 }
 
@@ -99,11 +112,15 @@ class Members {
 }
 
 /** What follows an empty group follows what came before it. */
-function bypass(group: Item, edges: Edges): void {
-  const before = edges.get(group) ?? [];
-  edges.delete(group);
-  for (const upstream of edges.values()) {
-    if (upstream.delete(group)) for (const [node, at] of before) upstream.set(node, at);
+function bypassEmptyGroups(edges: Edges, members: Members): void {
+  for (const [node, upstream] of edges) {
+    if (members.isEmpty(node)) continue;
+    // The loop also visits what it adds, and so passes through a chain of empty groups.
+    for (const before of upstream.keys()) {
+      if (members.isEmpty(before))
+        for (const [earlier, at] of edges.get(before) ?? []) upstream.set(earlier, at);
+    }
+    for (const before of upstream.keys()) if (members.isEmpty(before)) upstream.delete(before);
   }
 }
 

@@ -59,7 +59,10 @@ function checkIterable(field: Field, read: (field: Field) => Arg): Arg {
   const { pass } = field.scope;
   const errors = pass.diagnostics.errorCount;
   const items = read(field);
-  const isRowsToGive = mentionsRow(field.value, field.scope) && (items === null || isArgLeaf(items));
+  const readsRow = mentionsRow(field.value, field.scope);
+  // An empty cell has no items, and neither has the pass over a fleet's template.
+  if (readsRow && (items === null || items === "")) return [];
+  const isRowsToGive = readsRow && isArgLeaf(items);
   const isReference = isArgLeaf(items) && items.$ !== "template" && items.$ !== "callable";
   if (
     isRowsToGive ||

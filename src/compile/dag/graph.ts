@@ -12,6 +12,7 @@ import { type Lanes, readLanes } from "./lanes.js";
 import { type Item, Layout, lanesAround } from "./layout.js";
 import { Links } from "./links.js";
 import { givenField } from "./operator.js";
+import type { RowFreeTasks } from "./row-free-tasks.js";
 import { readTriggerRule } from "./settings.js";
 import { readTask, type Writable } from "./task.js";
 
@@ -29,8 +30,9 @@ interface Inside {
   readonly inherited: Inherited;
 }
 
-export function readGraph(dag: Fields, scope: Scope, inherited: Inherited): Graph {
+export function readGraph(dag: Fields, scope: Scope, inherited: Inherited, rowFree?: RowFreeTasks): Graph {
   const { pass } = scope;
+  const { rowReads } = pass;
   const layout = new Layout(dag, scope);
   const links = new Links(layout, pass);
   const insides = new Map<Item | undefined, Inside>([[undefined, { scope, inherited }]]);
@@ -55,8 +57,11 @@ export function readGraph(dag: Fields, scope: Scope, inherited: Inherited): Grap
   }
 
   const tasks = new Map<Item, Writable<Task>>();
+  const reusable = pass.rowReads === rowReads ? rowFree : undefined;
   for (const item of layout.tasks) {
-    const task = readTask(item, inside(item.parent).scope, inside(item.parent).inherited, links);
+    const around = inside(item.parent);
+    const read = (): Writable<Task> | undefined => readTask(item, around.scope, around.inherited, links);
+    const task = reusable ? reusable.reuseOr(read, item, layout, links, pass) : read();
     if (!task) continue;
     tasks.set(item, task);
     const ownLanes = item.parent?.kind === "task lanes" ? laneGroups.get(item.parent) : undefined;

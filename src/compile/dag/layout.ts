@@ -23,6 +23,9 @@ export interface Item {
   parent?: Item;
 }
 
+/** Each of many faults searches all names for a suggestion, which must not take for ever. */
+const MOST_NAMES_SEARCHED = 2000;
+
 /** A DAG's tasks and groups, with their ids and nesting. */
 export class Layout {
   readonly tasks: readonly Item[];
@@ -47,9 +50,18 @@ export class Layout {
     return this.#byName.get(name) ?? this.#byId.get(name);
   }
 
+  withId(id: string): Item | undefined {
+    return this.#byId.get(id);
+  }
+
   /** A sentence that suggests the nearest name, or nothing. */
-  suggest(name: string): string {
-    return this.#byName.size > 2000 ? "" : didYouMean(name, this.#byName.keys());
+  suggest(name: string, kind?: Item["kind"]): string {
+    if (this.#byName.size > MOST_NAMES_SEARCHED) return "";
+    const items = [...this.#byName.values()].filter((item) => kind === undefined || item.kind === kind);
+    return didYouMean(
+      name,
+      items.map((item) => item.name),
+    );
   }
 
   #readItems(field: Field | undefined, kind: "task" | "group"): Item[] {
@@ -133,10 +145,10 @@ export class Layout {
     const group = name && this.#byName.get(name.text);
     if (!name || group?.kind === "group") return group;
     if (this.scope.pass.isPartial) return undefined;
-    const groups = [...this.#byName.values()].filter(({ kind }) => kind === "group").map((one) => one.name);
+
     return this.scope.pass.error(
       name,
-      `There is no group ${describeNode(name)}.${didYouMean(name.text, groups)}`,
+      `There is no group ${describeNode(name)}.${this.suggest(name.text, "group")}`,
     );
   }
 

@@ -85,7 +85,9 @@ function scheduleOfObject(object: TypedObject, zone: string): Schedule | undefin
     if (!assets) return field.scope.pass.error(field.value, `This ${object.name} needs assets.`);
     return assetSchedule(assets, bound.get("timetable"), zone);
   }
+  const errors = field.scope.pass.diagnostics.errorCount;
   const period = periodOf(object);
+  if (field.scope.pass.diagnostics.errorCount > errors) return undefined;
   return period ? deltaSchedule(period, hasDataIntervals(field), field) : timetableOf(object, zone);
 }
 

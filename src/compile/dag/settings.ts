@@ -141,7 +141,7 @@ function applyOther(field: Field, values: Draft): void {
 
 function put(values: Draft, name: keyof Draft, value: unknown): void {
   if (value === undefined) delete values[name];
-  else Object.assign(values, { [name]: value });
+  else (values as Record<string, unknown>)[name] = value;
 }
 
 /** A doc keeps its `$VAR` unfilled, so that no secret is stored with it. */

@@ -1,5 +1,14 @@
 import { existsSync } from "node:fs";
-import { dirname, extname, isAbsolute, join, relative, resolve as resolvePath, sep } from "node:path";
+import {
+  basename,
+  dirname,
+  extname,
+  isAbsolute,
+  join,
+  relative,
+  resolve as resolvePath,
+  sep,
+} from "node:path";
 import type { Callable } from "../../model/arg.js";
 import { belowAirflowFolder } from "../dag-factory/import-paths.js";
 import { pythonNameOf } from "../dag-factory/wrappers.js";
@@ -12,6 +21,7 @@ import { allowOnlyEnums } from "./row-reads.js";
 
 const IMPORT_PATH = /^[\p{L}_][\p{L}\p{N}_-]*(\.[\p{L}\p{N}_-]+)+$/u;
 const NAME = /^[\p{L}_$][\p{L}\p{N}_$.]*$/u;
+const PLAIN_NAME = /^(\.\/)?\w[\w.-]*$/;
 const NODE_FILE = /\.[cm]?[jt]sx?$/;
 
 /** Text that chooses what runs. */
@@ -93,6 +103,7 @@ export function absolutePath(path: string, writtenAt: Place, { folder }: Pick<Pr
 
 /** The path as a `Dag` holds it, so that moving the project changes nothing. */
 export function storedPath(path: string, writtenAt: Place, project: Pick<Project, "folder">): string {
+  if (PLAIN_NAME.test(path) && dirname(writtenAt.source.file) === project.folder) return basename(path);
   const absolute = absolutePath(path, writtenAt, project);
   const fromFolder = relative(project.folder, absolute);
   const isOutside = fromFolder === ".." || fromFolder.startsWith(`..${sep}`);

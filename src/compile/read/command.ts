@@ -36,7 +36,7 @@ function firstWordOf(scalar: Scalar): Scalar {
 }
 
 function noteShellVariables(scalar: Scalar, { scope: { pass } }: Field): void {
-  if (!scalar.text.includes("$")) return;
+  if (pass.isOursAlone || !scalar.text.includes("$")) return;
   const name = variablesIn(scalar.text).find((one) => envValue(pass.project.env, one) !== undefined);
   if (name === undefined) return;
   pass.differs(

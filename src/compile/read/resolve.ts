@@ -83,6 +83,7 @@ function fillVariables(
   { pass }: Scope,
   put: (value: string, name: string) => string,
 ): string {
+  if (!/\$\{?[A-Za-z_]/.test(scalar.text)) return scalar.text;
   return scalar.text.replace(VARIABLE, (match, bare?: string, braced?: string) => {
     const name = bare ?? braced;
     if (name === undefined) return match;

@@ -20,8 +20,24 @@ export function mentionsRow(node: Node, scope: Scope): node is RowText {
   return scope.rows.length > 0 && node.kind === "scalar" && node.text.includes("${{") && !isFinal(node);
 }
 
+/** A fleet asks about the same text for every row. */
+const knownUses = new WeakMap<Scalar, { rows: readonly RowBinding[]; use: RowUse }>();
+
 /** Checks the expressions in a scalar that `mentionsRow`. A fault is reported, and gives undefined. */
-export function rowUseOf(scalar: Scalar, { pass, rows }: Scope): RowUse | undefined {
+export function rowUseOf(scalar: Scalar, scope: Scope): RowUse | undefined {
+  const { rows } = scope;
+  const known = knownUses.get(scalar);
+  if (
+    known?.rows.length === rows.length &&
+    known.rows.every((row, at) => row.declared === rows[at]?.declared)
+  )
+    return known.use;
+  const use = checkUse(scalar, scope);
+  if (use) knownUses.set(scalar, { rows, use });
+  return use;
+}
+
+function checkUse(scalar: Scalar, { pass, rows }: Scope): RowUse | undefined {
   const template = { $: "template", source: scalar.text, rows: true, jinja: false } as const;
   const fault = checkTemplate(template);
   if (fault) return pass.error(scalar, `This \${{ }} cannot be read: ${fault.message}.`);

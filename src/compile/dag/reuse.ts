@@ -1,16 +1,19 @@
 import type { Fields } from "../keys/fields.js";
-import type { Pass } from "../scope.js";
+import type { Scope } from "../scope.js";
 import type { Node } from "../yaml/index.js";
 import type { Graph } from "./graph.js";
+import { RowFreeTasks } from "./row-free-tasks.js";
 
 const GRAPH_KEYS = ["tasks", "task_groups", "default_args"];
 
 /** The DAGs of one file often differ in all but their tasks. Those are then read once, and shared. */
-export class LastGraph {
+export class GraphReuse {
+  #rowFree = { context: "", tasks: new RowFreeTasks() };
   #last: { fields: Fields; context: string; graph: Graph; isOursAlone: boolean } | undefined;
 
   /** `context` tells apart whatever else bears on the graph. */
-  reuseOr(read: () => Graph, fields: Fields, context: string, pass: Pass): Graph {
+  reuseOr(read: (rowFree?: RowFreeTasks) => Graph, fields: Fields, context: string, scope: Scope): Graph {
+    const { pass } = scope;
     const last = this.#last;
     const isSame = (key: string): boolean => isSameNode(fields.get(key)?.value, last?.fields.get(key)?.value);
     if (last?.context === context && GRAPH_KEYS.every(isSame)) {
@@ -19,7 +22,8 @@ export class LastGraph {
     }
     const { rowReads, differenceCount } = pass;
     const { reportCount } = pass.diagnostics;
-    const graph = read();
+    if (this.#rowFree.context !== context) this.#rowFree = { context, tasks: new RowFreeTasks() };
+    const graph = read(scope.rows.length > 0 ? this.#rowFree.tasks : undefined);
     // Whatever was reported must be reported again, at the next DAG's own lines.
     const isQuiet =
       pass.diagnostics.reportCount === reportCount &&
