@@ -3,6 +3,7 @@ import type { CompiledDag } from "../../compile/index.js";
 import { graphOf, type Vertex } from "../../core/graph.js";
 import { describeSchedule } from "../../core/timetable/describe.js";
 import { describeCallable } from "../../model/arg.js";
+import type { TriggerRule } from "../../model/states.js";
 import { partId } from "./outline.js";
 
 export function dagJson({ dag, file, version }: CompiledDag, folder: string): object {
@@ -27,8 +28,7 @@ export function dagJson({ dag, file, version }: CompiledDag, folder: string): ob
       callable: task.callable && describeCallable(task.callable),
       group: task.group,
       lanes: task.inLanes && partId(task.inLanes),
-      upstream: tasksBefore(vertices.get(task.id)),
-      trigger_rule: task.triggerRule,
+      ...waitOf(vertices.get(task.id) as Vertex),
       retries: task.retries ?? 0,
       retry_delay_s: task.retryDelaySeconds,
       execution_timeout_s: task.timeoutSeconds,
@@ -38,8 +38,7 @@ export function dagJson({ dag, file, version }: CompiledDag, folder: string): ob
     })),
     lanes: dag.laneGroups.map((lanes) => ({
       id: partId(lanes.id),
-      upstream: tasksBefore(vertices.get(lanes.id)),
-      trigger_rule: lanes.triggerRule,
+      ...waitOf(vertices.get(lanes.id) as Vertex),
       key: lanes.key,
       max_active: lanes.maxActive,
       tolerate_failures: lanes.tolerateFailures,
@@ -48,9 +47,10 @@ export function dagJson({ dag, file, version }: CompiledDag, folder: string): ob
 }
 
 /** Only tasks are named: as with any group, an edge reaches the roots of lanes and leaves from their leaves. */
-function tasksBefore(vertex: Vertex | undefined): string[] {
-  if (!vertex) return [];
-  return vertex.upstream.length === 0 ? tasksBefore(vertex.scope.group) : vertex.upstream.flatMap(lastTasks);
+function waitOf(vertex: Vertex): { upstream: string[]; trigger_rule: TriggerRule } {
+  if (vertex.upstream.length === 0 && vertex.scope.group) return waitOf(vertex.scope.group);
+  const { triggerRule } = "task" in vertex ? vertex.task : vertex.lanes;
+  return { upstream: vertex.upstream.flatMap(lastTasks), trigger_rule: triggerRule };
 }
 
 function lastTasks(vertex: Vertex): string[] {

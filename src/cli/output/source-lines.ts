@@ -29,7 +29,9 @@ export class SourceLines {
     const start = whole.length > LENGTH ? Math.max(at - BEFORE, 0) : 0;
     const before = `${start > 0 ? "…" : ""}${shown(whole.slice(start, at))}`;
     const rest = whole.slice(at, start + LENGTH);
-    const word = shown(WORD.exec(rest)?.[0] ?? "");
+    // A row of a table, and a line of code, are reported as a whole.
+    const isWholeLine = !/\.(ya?ml|json)$/i.test(file) && whole.slice(0, at).trim() === "";
+    const word = shown(isWholeLine ? rest : (WORD.exec(rest)?.[0] ?? ""));
     return {
       text: `${before}${shown(rest)}${whole.length > start + LENGTH ? "…" : ""}`,
       marker: " ".repeat(widthOf(before)) + "^".repeat(widthOf(word) || 1),

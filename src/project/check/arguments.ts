@@ -1,7 +1,7 @@
 import { type Arg, type ArgLeaf, describeCallable, isArgLeaf } from "../../model/arg.js";
 import type { Dag, Task } from "../../model/dag.js";
 import type { Diagnostic } from "../../model/diagnostic.js";
-import { didYouMean } from "../../model/suggest.js";
+import { didYouMean, nearest } from "../../model/suggest.js";
 import { entriesOf, fieldOf, itemsOf } from "../../model/value.js";
 import { contextNames, type Signature } from "../../runtime/index.js";
 
@@ -26,7 +26,7 @@ export function argumentFaults(dag: Dag, task: Task, signature: Signature): Argu
   return callsOf(task).flatMap((call) => [
     ...positionalFaults(name, call, signature, context),
     ...untaken(name, call, signature, task),
-    ...lacking(name, call, signature, context),
+    ...lacking(name, call, signature, context, task),
   ]);
 }
 
@@ -42,14 +42,16 @@ function positionalFaults(
     return [fault(`${name} is given ${positional} arguments by position, and takes ${slots.length}.`)];
   }
   return slots.slice(0, positional).flatMap(({ name: slot }) => {
-    const isAirflows = context.has(slot) && !OURS.has(slot) && contextNames(true).has(slot);
-    const other = names.includes(slot) ? "by name" : isAirflows ? "from the context" : undefined;
+    const isFromContext = context.has(slot) && isAirflowName(slot);
+    const other = names.includes(slot) ? "by name" : isFromContext ? "from the context" : undefined;
     return other ? [fault(`${name} gets "${slot}" twice: by position, and ${other}.`)] : [];
   });
 }
 
-/** Unlike Airflow's names, these give way to the task's own arguments. */
-const OURS: ReadonlySet<string> = new Set(["key", "idempotency_key"]);
+/** Unlike Airflow's names, ours give way to the task's own arguments. */
+function isAirflowName(name: string): boolean {
+  return contextNames(true).has(name) && name !== "key" && name !== "idempotency_key";
+}
 
 function untaken(name: string, { names }: Call, signature: Signature, task: Task): ArgumentFault[] {
   if (signature.takesAnyKeyword) return [];
@@ -68,21 +70,29 @@ function untaken(name: string, { names }: Call, signature: Signature, task: Task
 function lacking(
   name: string,
   { positional, names, isOpen }: Call,
-  { parameters }: Signature,
+  { parameters, takesAnyKeyword }: Signature,
   context: ReadonlySet<string>,
+  { taskflow }: Task,
 ): ArgumentFault[] {
   if (positional === undefined || isOpen) return [];
+  // A misspelt argument is one fault, which has been told with the name that was meant.
+  const known = parameters.map((one) => one.name);
+  const misspelt =
+    taskflow && !takesAnyKeyword
+      ? names.filter((key) => !known.includes(key)).map((key) => nearest(key, known))
+      : [];
   return parameters
     .filter(({ name: key, required, kind }, index) => {
-      if (!required || (kind !== "keyword_only" && index < positional)) return false;
+      if (!required || misspelt.includes(key) || (kind !== "keyword_only" && index < positional))
+        return false;
       return kind === "positional_only" || !(names.includes(key) || context.has(key));
     })
-    .map(({ name: key }) => ({
+    .map(({ name: key, kind }) => ({
       key: "callable",
       severity: "error",
       message: `${name} needs the argument "${key}", and the task does not give it.`,
-      ...(contextNames(true).has(key) &&
-        !OURS.has(key) && {
+      ...(isAirflowName(key) &&
+        kind !== "positional_only" && {
           hint: 'That name is Airflow 2\'s, which only a DAG with "schedule_interval" has.',
         }),
     }));
