@@ -30,7 +30,9 @@ export function combine(
   const dataFiles = new Set(
     results.flatMap(({ file, dataFiles }) => dataFiles.filter((other) => other !== file)),
   );
-  const files = results.filter(({ file }) => !dataFiles.has(file) && !isDefaultsFile(file));
+  const holdsDags = ({ file, dags, holdsTasks }: FileResult): boolean =>
+    !dataFiles.has(file) || (holdsTasks && dags.length > 0);
+  const files = results.filter((result) => holdsDags(result) && !isDefaultsFile(result.file));
   const reporting = [...files, ...results.filter(({ file }) => isDefaultsFile(file))];
   for (const diagnostic of [...found, ...reporting.flatMap((result) => result.diagnostics)])
     diagnostics.add(diagnostic);

@@ -8,6 +8,7 @@ import { Origins } from "./origin.js";
 import type { Project } from "./project.js";
 import type { Tables } from "./rows/index.js";
 import {
+  entryOf,
   isNull,
   type Node,
   nodeFromData,
@@ -35,7 +36,10 @@ export class Compiler {
       const { only } = this.project;
       if (text === undefined) return undefined;
       // This counts as broken, so that a file that is caught in the middle of a save retires no DAG.
-      if (text.trim() === "") return context.diagnostics.warning(startOfFile(file), "This file is empty.");
+      if (text.trim() === "")
+        return context.diagnostics.error(startOfFile(file), "This file is empty.", {
+          hint: "Delete it, or write {} for no DAGs.",
+        });
       return only === undefined || text.includes(only) || text.includes("$")
         ? yamlParser(text, file)
         : NOTHING;
@@ -68,6 +72,7 @@ export class Compiler {
     return {
       file,
       dags: compiled?.dags ?? [],
+      holdsTasks: root?.kind === "mapping" && root.entries.some(({ value }) => entryOf(value, "tasks")),
       failures: compiled?.failures ?? [{ file }],
       diagnostics: diagnostics.list,
       reads: [...inputs.files],

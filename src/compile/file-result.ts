@@ -15,6 +15,8 @@ export interface Failure {
 export interface FileResult {
   readonly file: string;
   readonly dags: readonly CompiledDag[];
+  /** Tasks are written in it, so it is no table, even if another file takes it for one. */
+  readonly holdsTasks: boolean;
   readonly diagnostics: readonly Diagnostic[];
   readonly failures: readonly Failure[];
   /** Other files that were read or looked for. The result holds until the file or one of these changes. */

@@ -74,6 +74,12 @@ export class Arguments {
       else if (this.work.isDecorator) forFunction.push(this.#warnOfSlip(field));
       else if (!this.#addFunctionKey(field)) this.#addOther(field);
     }
+    if (forFunction[0] && this.fields.has("expand")) {
+      this.scope.pass.differs(
+        forFunction[0].key,
+        'Beside "expand", dag-factory passes on only what is under "partial".',
+      );
+    }
     this.addForFunction(forFunction);
   }
 

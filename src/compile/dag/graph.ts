@@ -1,4 +1,5 @@
 import type { GraphNode, Group, Task } from "../../model/dag.js";
+import { noteMappedAfterBranch } from "../dag-factory/run-differences.js";
 import { type Fields, fieldsOf, noteKey, reportUnknownKey } from "../keys/fields.js";
 import { GROUP_KEYS } from "../keys/group.js";
 import { TASK_DEFAULTS } from "../keys/task.js";
@@ -72,6 +73,14 @@ export function readGraph(dag: Fields, scope: Scope, inherited: Inherited, rowFr
   for (const [item, upstream] of edges) {
     const node = tasks.get(item) ?? laneGroups.get(item);
     if (node) node.upstream = Array.from(upstream.keys(), ({ id }) => id).sort();
+    const task = tasks.get(item);
+    if (task?.expansion)
+      noteMappedAfterBranch(
+        task,
+        Array.from(upstream.keys(), (one) => tasks.get(one)),
+        item.at,
+        pass,
+      );
   }
   const mayTakeAnything = tasks.size < layout.tasks.length || [...tasks.values()].some(isForeign);
   for (const { inherited } of insides.values()) reportUntaken(inherited.arguments, mayTakeAnything);

@@ -1,4 +1,5 @@
 import type { Arg } from "../../model/arg.js";
+import { noteCommand } from "../dag-factory/run-differences.js";
 import { unwrap } from "../dag-factory/wrappers.js";
 import type { Field } from "../scope.js";
 import { isNull, type Scalar } from "../yaml/index.js";
@@ -21,6 +22,7 @@ export function readCommand(field: Field, mode: ArgMode, depth = 0): Arg {
   if (reference) return reference;
   noteTextReading(node, field);
   noteShellVariables(node, field);
+  noteCommand(node, field);
   const template = templateOf(node, scope, { ...mode, jinja: true, keepsRows: true });
   if (!template) return null;
   if (!mentionsRow(node, scope) || !ROW_IN_FIRST_WORD.test(node.text)) return template;

@@ -19,6 +19,17 @@ export function explainSyntaxError(text: string, offset: number, reason: string)
   if (/^ *\t/.test(line)) return slip("This line is indented with a tab.", "YAML takes only spaces.");
   const conflict = text.search(/^<{7} /m);
   if (conflict !== -1) return { offset: conflict, message: "The file holds an unresolved merge conflict." };
+  const fence = text.search(/^```/m);
+  if (fence !== -1)
+    return { offset: fence, message: "This is a Markdown code fence, not YAML.", hint: "Remove the line." };
+  const hardSpace = text.search(/(?<=^ {0,200}|^ {0,200}-|^[ \w-]{1,200}:)\u00a0/m);
+  if (hardSpace !== -1) {
+    return {
+      offset: hardSpace,
+      message: "This is a no-break space, as pasting from a web page leaves.",
+      hint: "Type a plain space.",
+    };
+  }
   if (reason.startsWith("null byte")) return slip("The file is not UTF-8 text.", "Save it as UTF-8.");
   return (
     unclosed(text, offset) ??
