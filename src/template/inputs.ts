@@ -14,14 +14,16 @@ export interface Lookups {
   variable(name: string): string | undefined;
   /** The text of a template file, for `{% include %}`. The name has no `..` and no leading slash. */
   file(name: string): string | undefined;
+  /** The scheduled time before the run's logical date, for Airflow 2's `prev_ds` and its kin. */
+  previousLogicalDate?(): number;
 }
 
 export interface TaskInputs {
   readonly run: RunInfo;
   readonly attempt: Attempt;
   /**
-   * The params' defaults, as compiled or already resolved. The run's conf is laid over them here.
-   * A default that reads a row must stay a template in the `Dag`, or it would pass for the author's text.
+   * The params' defaults, as compiled, so that a row which one reads is still known to be a row.
+   * The run's conf is laid over them here.
    */
   readonly params: Readonly<Record<string, Arg>>;
   /** The task's arguments with the item's laid over them, as compiled or already resolved. */
@@ -29,6 +31,8 @@ export interface TaskInputs {
   readonly env: Env;
   readonly lookups: Lookups;
   readonly limits: Limits;
+  /** Names that the task's code added to its context, for `map_index_template`. */
+  readonly added?: Readonly<Record<string, Value>>;
 }
 
 export interface LabelInputs {
