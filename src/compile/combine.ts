@@ -97,7 +97,13 @@ function settle(
     });
   }
   diagnostics.dagId = undefined;
-  if (kept.length === 0) failures.push({ file: first.file, dagId: first.dag.id });
+  const last = others.at(-1) ?? first;
+  failures.push({
+    file: last.file,
+    dagId: first.dag.id,
+    at: last.rowPosition ?? last.position,
+    isContested: true,
+  });
   return kept;
 }
 

@@ -44,6 +44,13 @@ export class CompiledDag {
     return this.#version;
   }
 
+  /** The same DAG, from a later reading of its files. */
+  movedTo(origin: Origin, row: Place): CompiledDag {
+    const moved = new CompiledDag(this.dag, this.file, origin, row);
+    moved.#version = this.#version;
+    return moved;
+  }
+
   /** Of the DAG's id, or of its fleet's template. */
   get position(): Position {
     return positionOf(this.origin.at);

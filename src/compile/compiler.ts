@@ -2,7 +2,7 @@ import { compileRoot } from "./config.js";
 import { DefaultsFiles, isDefaultsFile } from "./defaults.js";
 import { Diagnostics } from "./diagnostics.js";
 import { FileInputs, tablesOf } from "./file-inputs.js";
-import type { FileResult } from "./file-result.js";
+import type { CompiledFleet, FileResult } from "./file-result.js";
 import type { Compiled } from "./fleet.js";
 import { Origins } from "./origin.js";
 import type { Project } from "./project.js";
@@ -28,9 +28,12 @@ export class Compiler {
     this.#defaults = new DefaultsFiles(project);
   }
 
-  /** `file` is absolute. A defaults file gives no DAGs, but is checked. */
-  compileFile(file: string): FileResult {
-    return this.#compile(file, (context) => {
+  /**
+   * `file` is absolute. A defaults file gives no DAGs, but is checked. `earlier` is the `fleets` of a result
+   * of which nothing but `fleetTables` has changed since.
+   */
+  compileFile(file: string, earlier?: readonly CompiledFleet[]): FileResult {
+    return this.#compile(file, earlier, (context) => {
       if (isDefaultsFile(file)) return NOTHING;
       const text = readConfigText(file, context);
       const { only } = this.project;
@@ -51,13 +54,17 @@ export class Compiler {
    * beside which its paths and defaults are found, or else a name in angle brackets.
    */
   compileData(data: unknown, file = "<config>"): FileResult {
-    return this.#compile(file, (context) => givenNode(nodeFromData(data, startOfFile(file), context)));
+    return this.#compile(file, [], (context) => givenNode(nodeFromData(data, startOfFile(file), context)));
   }
 
-  #compile(file: string, open: (context: ReadContext) => Parser | undefined): FileResult {
+  #compile(
+    file: string,
+    earlier: readonly CompiledFleet[] | undefined,
+    open: (context: ReadContext) => Parser | undefined,
+  ): FileResult {
     const start = performance.now();
     const diagnostics = new Diagnostics();
-    const inputs = new FileInputs(this.project, this.#tables);
+    const inputs = new FileInputs(this.project, this.#tables, earlier);
     const defaults = this.#defaults.for(file, inputs, diagnostics);
     const hasDefaults = diagnostics.errorCount === 0;
     const context = { diagnostics, limits: this.project.limits };
@@ -75,7 +82,11 @@ export class Compiler {
       holdsTasks: root?.kind === "mapping" && root.entries.some(({ value }) => entryOf(value, "tasks")),
       failures: compiled?.failures ?? [{ file }],
       diagnostics: diagnostics.list,
-      reads: [...inputs.files],
+      reads: [...new Set([...inputs.files, ...inputs.fleetTables])],
+      fleetTables: [...inputs.fleetTables].filter(
+        (table) => !inputs.rowsNameFiles && !inputs.files.has(table) && table !== file,
+      ),
+      fleets: inputs.fleets,
       dataFiles: [...inputs.dataFiles],
       functionSources: [...inputs.functionSources],
       milliseconds: performance.now() - start,

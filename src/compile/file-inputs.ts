@@ -1,13 +1,18 @@
 import type { RowRules } from "../model/columns.js";
 import { GraphReuse } from "./dag/reuse.js";
+import type { CompiledFleet } from "./file-result.js";
 import type { Project } from "./project.js";
 import { type ForEach, type FunctionSource, type RowSource, Tables } from "./rows/index.js";
 import type { Node } from "./yaml/index.js";
 
 /** Everything beside itself that one file needs in order to compile. */
 export class FileInputs {
-  /** Every file that was read or looked for. A change to one may change the DAGs. */
+  /** With `fleetTables`, every file that was read or looked for. A change to one may change the DAGs. */
   readonly files = new Set<string>();
+  readonly fleetTables = new Set<string>();
+  readonly fleets: CompiledFleet[] = [];
+  /** A row named a file. That row must then be read again each time, or the file would be forgotten. */
+  rowsNameFiles = false;
   /** Those that hold defaults, rows or assets, and so no DAGs. */
   readonly dataFiles = new Set<string>();
   readonly functionSources = new Set<FunctionSource>();
@@ -15,10 +20,12 @@ export class FileInputs {
   readonly sharedLanes = new Map<Node, ForEach>();
   readonly graphs = new GraphReuse();
   readonly tables: Tables;
+  #loadingFleet = false;
 
   constructor(
     readonly project: Project,
     sharedTables: Tables,
+    readonly earlierFleets: readonly CompiledFleet[] = [],
   ) {
     this.tables = new WatchedTables(project, sharedTables, (source, file) => {
       if (source.kind === "call") this.functionSources.add(source);
@@ -27,8 +34,17 @@ export class FileInputs {
   }
 
   addDataFile(file: string): void {
-    this.files.add(file);
+    (this.#loadingFleet ? this.fleetTables : this.files).add(file);
     this.dataFiles.add(file);
+  }
+
+  loadingFleet<Result>(load: () => Result): Result {
+    this.#loadingFleet = true;
+    try {
+      return load();
+    } finally {
+      this.#loadingFleet = false;
+    }
   }
 }
 

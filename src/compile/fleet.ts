@@ -1,7 +1,8 @@
-import type { CheckedRow } from "../core/rows.js";
+import type { CheckedRow, DuplicateKey } from "../core/rows.js";
 import type { Dag } from "../model/dag.js";
 import type { Diagnostic } from "../model/diagnostic.js";
 import { pastLimit } from "../model/limits.js";
+import type { Value } from "../model/value.js";
 import { CompiledDag } from "./compiled-dag.js";
 import { type DagConfig, readDag } from "./dag/dag.js";
 import { checkName } from "./dag/names.js";
@@ -22,15 +23,17 @@ export interface Compiled {
 }
 
 const MANY_DAGS = 1000;
+/** Looking further back would make a file of many fleets slow. */
+const MOST_WARNINGS = 100;
 
 /** One DAG a row. The template is checked once on its own, so that whatever else goes wrong is a row's fault. */
 export function compileFleet(id: Scalar, config: DagConfig, forEach: Field, file: string): Compiled {
   const { pass } = forEach.scope;
-  const { diagnostics, project } = pass;
+  const { diagnostics, project, inputs } = pass;
   const errors = diagnostics.errorCount;
   const broken = { dags: [], failures: [{ file, template: id.text }] };
   pass.isOursAlone = true;
-  const block = readBlock(forEach);
+  const block = inputs.loadingFleet(() => readBlock(forEach));
   if (!block?.loaded) return broken;
   const binding = bindingOf(block, "fleet");
   const scope = addRow(forEach.scope, binding);
@@ -42,7 +45,9 @@ export function compileFleet(id: Scalar, config: DagConfig, forEach: Field, file
   if (diagnostics.errorCount > errors || id.faulty || isFaultyAround(config.node, block.fields.rows))
     return broken;
 
-  const rows = checkLoadedRows(block.loaded, block.rules, { diagnostics });
+  const duplicates: DuplicateKey[] = [];
+  const onDuplicate = (duplicate: DuplicateKey): void => void duplicates.push(duplicate);
+  const rows = checkLoadedRows(block.loaded, block.rules, { diagnostics, onDuplicate });
   const count = rows.length.toLocaleString("en-US");
   const hint = "For many small jobs, put the for_each on a group: one DAG, with a lane for each row.";
   if (rows.length > project.limits.dags) {
@@ -52,7 +57,10 @@ export function compileFleet(id: Scalar, config: DagConfig, forEach: Field, file
   if (rows.length > MANY_DAGS) pass.warning(id, `This template makes ${count} DAGs.`, hint);
   const origin = { at: id, config: config.node, layout };
   const fleet = new Fleet(id, origin, block, block.loaded, binding, pass, file);
+  const filesRead = inputs.files.size;
   for (const row of rows) fleet.add(row);
+  for (const duplicate of duplicates) fleet.addDuplicate(duplicate);
+  inputs.rowsNameFiles ||= inputs.files.size > filesRead;
   return fleet.finish();
 }
 
@@ -71,6 +79,10 @@ class Fleet {
   readonly #places = new Map<string, Place>();
   /** Faults that show in the template's text, with the rows that bring them out. */
   readonly #faults = new Map<string, { fault: Diagnostic; rows: { at: Place; dagId?: string }[] }>();
+  readonly #reusable = new Map<string, CompiledDag>();
+  readonly #earlier: ReadonlyMap<string, CompiledDag> | undefined;
+  /** What every row reports again, because the template did. */
+  readonly #templateWarnings: ReadonlySet<string>;
   #tried = 0;
 
   constructor(
@@ -81,11 +93,17 @@ class Fleet {
     private readonly binding: RowBinding,
     private readonly templatePass: Pass,
     private readonly file: string,
-  ) {}
+  ) {
+    const earlier = templatePass.inputs.earlierFleets.find(({ template }) => template === id.text);
+    this.#earlier =
+      earlier && String(earlier.columns) === String(loaded.columns) ? earlier.reusable : undefined;
+    this.#templateWarnings = new Set(templatePass.diagnostics.list.slice(-MOST_WARNINGS).map(identityOf));
+  }
 
   add({ position, key, row, error }: CheckedRow): void {
     const { id, file } = this;
     const at = this.loaded.placeOf(position);
+    if (error === undefined && this.#reuse(key, row, at)) return;
     const pass = new Pass(id.text, this.templatePass.inputs, new Diagnostics());
     pass.isOursAlone = true;
     const scope = { pass, rows: [{ ...this.binding, row: { value: row, at } }] };
@@ -95,6 +113,7 @@ class Fleet {
     const failure = {
       file,
       template: id.text,
+      at: positionOf(at),
       ...(dagId !== undefined && { dagId }),
       ...(hasKey && { rowKey: key }),
     };
@@ -109,7 +128,15 @@ class Fleet {
     if (!dag || pass.diagnostics.errorCount > 0) return void this.#failures.push(failure);
     this.#places.set(dag.id, at);
     const whole: Dag = { ...dag, fleet: { template: id.text, key, as: this.binding.name, row } };
-    this.#dags.push(new CompiledDag(shareWith(this.#dags.at(-1)?.dag, whole), file, this.origin, at));
+    const compiled = new CompiledDag(shareWith(this.#dags.at(-1)?.dag, whole), file, this.origin, at);
+    this.#dags.push(compiled);
+    if (pass.diagnostics.list.every((warning) => this.#templateWarnings.has(identityOf(warning))))
+      this.#reusable.set(key, compiled);
+  }
+
+  addDuplicate({ key, second }: DuplicateKey): void {
+    const at = positionOf(this.loaded.placeOf(second));
+    this.#failures.push({ file: this.file, template: this.id.text, rowKey: key, at, isContested: true });
   }
 
   finish(): Compiled {
@@ -121,7 +148,23 @@ class Fleet {
         for (const { at, dagId } of rows) diagnostics.add({ ...fault, ...positionOf(at), dagId, related });
       }
     }
+    const { source, columns } = this.loaded;
+    const { rules, fields } = this.block;
+    const table = { source, rules, columns, columnsNode: fields.columns };
+    this.templatePass.inputs.fleets.push({ template: this.id.text, ...table, reusable: this.#reusable });
     return { dags: this.#dags, failures: this.#failures };
+  }
+
+  #reuse(key: string, row: Value, at: Place): boolean {
+    const earlier = this.#earlier?.get(key);
+    if (!earlier || this.#places.has(earlier.dag.id)) return false;
+    if (JSON.stringify(earlier.dag.fleet?.row) !== JSON.stringify(row)) return false;
+    const compiled = earlier.movedTo(this.origin, at);
+    this.#tried++;
+    this.#places.set(compiled.dag.id, at);
+    this.#dags.push(compiled);
+    this.#reusable.set(key, compiled);
+    return true;
   }
 
   #idOf(scope: Scope, at: Place): string | undefined {
@@ -133,6 +176,7 @@ class Fleet {
     if (first) {
       const message = `This row gives the DAG id "${text}", as the row on line ${positionOf(first).line} does.`;
       diagnostics.error(at, message, { related: [{ at: first, message: "That row is here." }] });
+      this.#failures.push({ file: this.file, dagId: text, at: positionOf(at), isContested: true });
     }
     return diagnostics.errorCount === 0 ? text : undefined;
   }
@@ -146,9 +190,13 @@ class Fleet {
       diagnostics.add({ ...diagnostic, dagId: isAtRow ? dagId : this.id.text });
       return;
     }
-    const identity = JSON.stringify([positionOf(diagnostic), diagnostic.message]);
+    const identity = identityOf(diagnostic);
     const shared = this.#faults.get(identity) ?? { fault: diagnostic, rows: [] };
     this.#faults.set(identity, shared);
     shared.rows.push({ at, dagId });
   }
+}
+
+function identityOf(diagnostic: Diagnostic): string {
+  return JSON.stringify([positionOf(diagnostic), diagnostic.message]);
 }

@@ -67,10 +67,11 @@ export async function callFunction(
   options: RuntimeOptions,
   callable: Callable,
   args: Value = {},
+  signal?: AbortSignal,
 ): Promise<Value> {
   const runtime = new Runtime(options);
   try {
-    const result = await callOnce(runtime, options, callable, "value", args);
+    const result = await callOnce(runtime, options, callable, "value", args, signal);
     if (result.kind === "returned") return result.value ?? null;
     const { error, at } = failureOf(result);
     throw new CallError(error, at);
@@ -85,6 +86,7 @@ async function callOnce(
   callable: Callable,
   use: TaskInfo["use"],
   kwargs?: Value,
+  signal?: AbortSignal,
 ): Promise<Result> {
   let timer: NodeJS.Timeout | undefined;
   const watcher: Watcher = {
@@ -105,7 +107,13 @@ async function callOnce(
     strict: true,
     outputBytes: limits.output_bytes,
   };
-  const result = await runtime.call(task, { kwargs }, watcher).finally(() => clearTimeout(timer));
+  const stop = (): void => watcher.brake.pull();
+  signal?.throwIfAborted();
+  signal?.addEventListener("abort", stop);
+  const result = await runtime.call(task, { kwargs }, watcher).finally(() => {
+    clearTimeout(timer);
+    signal?.removeEventListener("abort", stop);
+  });
   if (result.kind !== "interrupted") return result;
   if (!watcher.brake.isPulled) return { kind: "failed", error: "Its process was killed" };
   const finding = `${use === "signature" ? "Importing it" : "The call"} took too many seconds`;

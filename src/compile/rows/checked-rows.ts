@@ -1,4 +1,4 @@
-import { type CheckedRow, checkRows } from "../../core/rows.js";
+import { type CheckedRow, checkRows, type DuplicateKey } from "../../core/rows.js";
 import type { RowRules } from "../../model/columns.js";
 import { mappingOf, type Value } from "../../model/value.js";
 import type { Diagnostics } from "../diagnostics.js";
@@ -11,6 +11,7 @@ export interface CheckOptions {
   readonly outerRows?: Readonly<Record<string, Value>>;
   /** How a bad row is reported. The default is an error, and a duplicate key always is one. */
   readonly severity?: "error" | "warning";
+  readonly onDuplicate?: (duplicate: DuplicateKey) => void;
 }
 
 /** `checkRows`, with each bad row and duplicate key reported at its line. Bad rows are returned too. */
@@ -29,6 +30,7 @@ export function checkLoadedRows(loaded: LoadedRows, rules: RowRules, options: Ch
     diagnostics[severity](loaded.placeOf(position), sentence(`${subject}: ${error}`));
   }
   for (const { key, first, second } of duplicates) {
+    options.onDuplicate?.({ key, first, second });
     const [one, other] = [first, second].map((position) => positionOf(loaded.placeOf(position)).line);
     const where = one === other ? `rows ${first + 1} and ${second + 1}` : `lines ${one} and ${other}`;
     diagnostics.error(loaded.placeOf(second), `Duplicate key ${JSON.stringify(key)}, in ${where}.`, {

@@ -1,4 +1,5 @@
 import type { Limits } from "../../model/limits.js";
+import { withoutGuard } from "./formulas.js";
 import { commonest, type Grid, type GridRow, LEADING_ROWS } from "./grid.js";
 import { library } from "./libraries.js";
 import { lineOf, TableError, tooManyRows } from "./table.js";
@@ -22,7 +23,7 @@ export function readCsv(text: string, file: string, limits: Limits): Grid {
   const separator = stated ?? findSeparator(lines, file);
 
   const rows: GridRow[] = [];
-  for (const row of splitRows(lines, separator)) {
+  for (const row of splitRows(lines, separator, lineJoiner(text, lines))) {
     if (rows.push(row) > limits.table_rows + LEADING_ROWS) throw tooManyRows(limits, lineOf(file, row.line));
   }
   return { file, rows, separator };
@@ -52,7 +53,23 @@ function findSeparator(lines: readonly string[], file: string): string {
   return file.toLowerCase().endsWith(".tsv") ? "\t" : ",";
 }
 
-function* splitRows(lines: readonly string[], separator: string): Iterable<GridRow> {
+type Joiner = (first: number, last: number) => string;
+
+/** A break within a cell reads as LF however the file was saved. Where lines end in LF, a lone CR is the cell's own. */
+function lineJoiner(text: string, lines: readonly string[]): Joiner {
+  let breaks: string[] | undefined;
+  return (first, last) => {
+    breaks ??= /^[^\r\n]*\r?\n/.test(text) ? (text.match(/\r\n?|\n/g) ?? []) : [];
+    const breakAfter = (index: number): string =>
+      index === last ? "" : breaks?.[index] === "\r" ? "\r" : "\n";
+    return lines
+      .slice(first, last + 1)
+      .map((line, index) => line + breakAfter(first + index))
+      .join("");
+  };
+}
+
+function* splitRows(lines: readonly string[], separator: string, join: Joiner): Iterable<GridRow> {
   const splitQuoted = quotedSplitter(separator);
   for (let index = 0; index < lines.length; index++) {
     const text = lines[index] ?? "";
@@ -64,7 +81,7 @@ function* splitRows(lines: readonly string[], separator: string): Iterable<GridR
     } else if (text.includes('"')) {
       row = { line, ...splitQuoted(text) };
       const last = row.fault === UNCLOSED ? closingLine(lines, index) : undefined;
-      const joined = last === undefined ? undefined : splitQuoted(lines.slice(index, last + 1).join("\n"));
+      const joined = last === undefined ? undefined : splitQuoted(join(index, last));
       if (last !== undefined && joined && !joined.fault) {
         row = { line, lastLine: last + 1, ...joined };
         index = last;
@@ -73,6 +90,7 @@ function* splitRows(lines: readonly string[], separator: string): Iterable<GridR
       row = { line, cells: text.split(separator).map((cell) => cell.trim()) };
     }
     if (!row.fault && row.cells.every((cell) => cell === "")) continue;
+    if (row.lastLine || text.includes("'")) row = { ...row, cells: row.cells.map(withoutGuard) };
     yield text.startsWith("#") ? { ...row, mayBeComment: true } : row;
   }
 }

@@ -92,6 +92,7 @@ export function tableOfNode(node: Node, rules: RowRules, faultOf: NodeFaults): T
   return {
     rows: keys ? Object.assign(rows, { rowKeys: keys.map(({ text }) => text) }) : rows,
     placeOf: (position) => keys?.[position] ?? items[position] ?? node,
+    node,
   };
 }
 

@@ -67,13 +67,19 @@ export async function syncSource(
   source: FunctionSource,
   project: Project,
   python: string,
+  signal?: AbortSignal,
 ): Promise<SyncResult> {
   const { callFunction, CallError } = await import("../../runtime/index.js");
   const { folder, home, limits, env } = project;
   const name = describeCallable(source.callable);
   try {
     const args = withVariables(source.args, env);
-    const value = await callFunction({ dagsFolder: folder, home, python, limits }, source.callable, args);
+    const value = await callFunction(
+      { dagsFolder: folder, home, python, limits },
+      source.callable,
+      args,
+      signal,
+    );
     const rows = rowsOf(value)?.length;
     if (rows === undefined) throw new UserError(`It must return a list or a mapping, not ${showCell(value)}`);
     if (rows > limits.table_rows)

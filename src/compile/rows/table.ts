@@ -3,7 +3,7 @@ import type { RowRules } from "../../model/columns.js";
 import type { Position } from "../../model/diagnostic.js";
 import { type Limits, pastLimit } from "../../model/limits.js";
 import { UserError } from "../../model/user-error.js";
-import type { Place } from "../yaml/index.js";
+import type { Node, Place } from "../yaml/index.js";
 
 /** The rows of one source, before `checkRows`. A row that could not be read is among them, as a `brokenRow`. */
 export interface Table {
@@ -11,6 +11,8 @@ export interface Table {
   placeOf(position: number): Place;
   /** The names that the source gives its columns. Absent when it has no header and no row with names. */
   readonly headers?: readonly string[];
+  /** The list or mapping that holds the rows, in JSON or YAML. */
+  readonly node?: Node;
   /** Where the header is, when there is one. */
   readonly headerAt?: Position;
   /** What else to try when a column is missing. */
