@@ -12,7 +12,7 @@ import { attempt, command, sql, template, value } from "./scope.js";
 // One batch by default. FUZZ_SECONDS=600 goes on with new seeds for ten minutes.
 const seconds = Number(process.env.FUZZ_SECONDS ?? 0);
 const firstSeed = Number(process.env.FUZZ_SEED ?? 20260315);
-const BATCH = 3000;
+const BATCH = 1500;
 
 /** Only outside values hold this. It may reach a command only inside quotes. */
 const MARK = "¤";

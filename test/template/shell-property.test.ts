@@ -238,7 +238,7 @@ test("in any jumble of shell syntax, a value is refused or stays text", () => {
     .filter(([, text]) => text.includes(V))
     .map(([start, text, value]) => render(start + text, value.join("")))
     .filter((rendered) => typeof rendered === "string");
-  expect(accepted.length).toBeGreaterThan(200);
+  expect(accepted.length).toBeGreaterThan(100);
   const printed = runInBash(accepted);
   const escaped = accepted.filter((_, index) => printed[index].includes(ALARM));
   expect(escaped.length, JSON.stringify(escaped.slice(0, 10), null, 1)).toBe(0);

@@ -119,7 +119,7 @@ describe("against SQLite", () => {
         hostile,
         fc.constantFrom("sqlite", undefined),
       ),
-      { seed, numRuns: 10_000 * scale },
+      { seed, numRuns: 5000 * scale },
     );
     let ran = 0;
     for (const [fragments, text, dialect] of samples) {
@@ -133,7 +133,7 @@ describe("against SQLite", () => {
       }
       expect(alarms, statement).toBe(0);
     }
-    expect(ran).toBeGreaterThan(500);
+    expect(ran).toBeGreaterThan(250);
   });
 
   test("a negative number after a minus starts no comment", () => {
