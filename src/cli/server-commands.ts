@@ -11,4 +11,16 @@ export function addServerCommands(program: Command): void {
     .option("--port <n>", "0 picks a free one (default: 8420)")
     .option("--host <address>", "the address to listen on (default: 127.0.0.1)")
     .option("--parallelism <n>", "the most tasks at once (default: 32)");
+
+  const token = program.command("token").summary("manage the named tokens that open the API and the UI");
+  const load = (verb: "create" | "list" | "revoke") => async () => ({
+    default: (await import("./commands/token.js"))[verb],
+  });
+  addCommand(token, "create <name>", load("create"))
+    .description("Makes a token, and prints it this once. Only a hash of it is kept.")
+    .option("--role <role>", "viewer, row-editor, operator or admin (default: viewer)");
+  addCommand(token, "list", load("list")).description("Lists the names and roles of the tokens.");
+  addCommand(token, "revoke <name>", load("revoke")).description(
+    "Ends a token, with its sign-ins and open streams.",
+  );
 }

@@ -15,6 +15,10 @@ export class Fifo<Item> {
     return this.items[this.head];
   }
 
+  toArray(): Item[] {
+    return this.items.slice(this.head) as Item[];
+  }
+
   shift(): Item | undefined {
     if (this.size === 0) return undefined;
     const item = this.items[this.head];

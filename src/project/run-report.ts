@@ -2,7 +2,9 @@ import { type Graph, graphOf, type TaskVertex } from "../core/graph.js";
 import type { Dag } from "../model/dag.js";
 import { itemLabel, NO_INDEX, newTaskRecord, type RunRecord, type TaskRecord } from "../model/records.js";
 import { isFinal, type TaskState } from "../model/states.js";
+import { pacer } from "../store/pace.js";
 import type { Store } from "../store/store.js";
+import type { StateCount } from "../store/tasks.js";
 
 export type StateCounts = Partial<Record<TaskState, number>>;
 
@@ -21,7 +23,7 @@ export interface FailureGroup {
 export class RunReport {
   readonly graph: Graph;
 
-  private constructor(
+  constructor(
     private readonly store: Store,
     readonly run: RunRecord,
     readonly dag: Dag,
@@ -59,19 +61,20 @@ export class RunReport {
       ];
   }
 
-  /** By task id, and by lane group id for the lanes themselves. */
-  async counts(): Promise<{ tasks: Map<string, StateCounts>; lanes: Map<string, StateCounts> }> {
+  /** By task id, and by lane group id for the lanes themselves. `recorded` spares counting the records here. */
+  async counts(
+    recorded?: Record<"tasks" | "lanes", readonly StateCount[]>,
+  ): Promise<{ tasks: Map<string, StateCounts>; lanes: Map<string, StateCounts> }> {
     const lanes = new Map<string, StateCounts>(this.dag.laneGroups.map(({ id }) => [id, {}]));
     const tasks = new Map<string, StateCounts>(this.dag.tasks.map(({ id }) => [id, {}]));
-    const fill = (
-      into: Map<string, StateCounts>,
-      rows: { id: string; state: TaskState; count: number }[],
-    ): void => {
-      for (const { id, state, count } of rows)
-        if (state !== "removed") Object.assign(into.get(id) ?? {}, { [state]: count });
+    const fill = (into: Map<string, StateCounts>, rows: readonly StateCount[]): void => {
+      for (const { id, state, count } of rows) {
+        const counts = into.get(id);
+        if (counts && state !== "removed") counts[state] = (counts[state] ?? 0) + count;
+      }
     };
-    fill(tasks, await this.store.tasks.countByState(this.run.serial));
-    fill(lanes, await this.store.tasks.countLanesByState(this.run.serial));
+    fill(tasks, recorded?.tasks ?? (await this.store.tasks.countByState(this.run.serial)));
+    fill(lanes, recorded?.lanes ?? (await this.store.tasks.countLanesByState(this.run.serial)));
     for (const [id, counts] of tasks) {
       const vertex = this.graph.vertices.get(id) as TaskVertex;
       const unopened = total(lanes.get(vertex.task.inLanes ?? "") ?? {}) - total(counts);
@@ -95,10 +98,13 @@ export class RunReport {
       if (where !== null && group.where.length < keysPerGroup) group.where.push(where);
     };
     const { serial } = this.run;
+    const pace = pacer();
     for (const { id } of this.dag.tasks) {
       for await (const page of this.store.tasks.pages(serial, id, ["failed"])) {
         for (const task of page) note(id, task.error, itemLabel(task), task);
+        await pace();
       }
+      await pace();
     }
     for (const { id } of this.dag.laneGroups) {
       for await (const page of this.store.tasks.lanePages(serial, id, "failed")) {
@@ -115,12 +121,12 @@ export class RunReport {
     return this.run.endedAt !== null && this.run.error === null;
   }
 
-  private get unreachedState(): TaskState {
+  get unreachedState(): TaskState {
     return this.run.endedAt === null ? "pending" : "skipped";
   }
 
   /** A task in a group that made no lanes shares the fate of the group. */
-  private async absentState({ scope }: TaskVertex): Promise<TaskState> {
+  async absentState({ scope }: TaskVertex): Promise<TaskState> {
     for (let { group } = scope; group; group = group.scope.group) {
       const records = await this.store.tasks.matching(this.run.serial, group.id, {});
       if (records.length === 0) continue;
@@ -137,7 +143,7 @@ export function total(counts: StateCounts): number {
   return Object.values(counts).reduce((sum, count) => sum + count, 0);
 }
 
-function withoutKey(error: string, key: string | null): string {
+export function withoutKey(error: string, key: string | null): string {
   const own = key?.slice(key.lastIndexOf("/") + 1);
   if (!own) return error;
   const isWordPart = (character: string | undefined): boolean => /[\p{L}\p{N}_]/u.test(character ?? "");

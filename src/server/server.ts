@@ -1,12 +1,16 @@
-import { createServer, type Server as HttpServer } from "node:http";
+import { createServer, type Server as HttpServer, type RequestListener } from "node:http";
 import { getRequestListener } from "@hono/node-server";
-import { Hono } from "hono";
+import type { LiveRun } from "../engine/live-run.js";
+import { UserError } from "../model/user-error.js";
 import type { ServerSettings } from "../project/server-settings.js";
 import type { Settings } from "../project/settings.js";
 import { engineOptions } from "../project/with-engine.js";
 import type { Log } from "../service/log.js";
 import { Service } from "../service/service.js";
 import type { Store } from "../store/store.js";
+import { isLoopback } from "./access/hosts.js";
+import { createApp } from "./app.js";
+import type { ErrorBody } from "./contract/common.js";
 import { listen } from "./listen.js";
 
 export interface ServerParts {
@@ -17,28 +21,47 @@ export interface ServerParts {
   readonly adminToken: string;
 }
 
+const STARTING: ErrorBody = { error: { code: "unavailable", message: "dagfleet is starting" } };
+const SHORTEST_EXPOSED_TOKEN = 16;
+
 /** The service, with HTTP in front of it. */
 export class Server {
   private constructor(
     readonly url: string,
     private readonly http: HttpServer,
     private readonly service: Service,
+    private readonly stopListening: () => void,
   ) {}
 
-  static async start({ settings, address, store, log }: ServerParts): Promise<Server> {
-    // The port is taken first, so that no task starts in a server that cannot be reached.
-    const http = createServer((_, response) => response.writeHead(503, { "retry-after": "1" }).end());
-    const url = await listen(http, address);
-    try {
-      const service = await Service.start(settings, engineOptions(settings, store), log);
-      const app = new Hono().get("/healthz", (c) =>
-        service.trouble ? c.json({ status: "trouble" }, 503) : c.json({ status: "ok" }),
+  static async start({ settings, address, store, log, adminToken }: ServerParts): Promise<Server> {
+    if (!isLoopback(address.host) && adminToken.length < SHORTEST_EXPOSED_TOKEN) {
+      const advice = `give it at least ${SHORTEST_EXPOSED_TOKEN} random characters`;
+      throw new UserError(
+        `DAGFLEET_TOKEN is too easy to guess for a server that others can reach: ${advice}`,
       );
-      http.removeAllListeners("request").on("request", getRequestListener(app.fetch));
+    }
+    let answer: RequestListener = (_, response) => {
+      response.writeHead(503, { "Content-Type": "application/json", "Retry-After": "1" });
+      response.end(JSON.stringify(STARTING));
+    };
+    const http = createServer((request, response) => {
+      response.setHeader("Cache-Control", "no-store");
+      answer(request, response);
+    });
+    // The port is taken first, so that no task starts in a server that cannot be reached.
+    const url = await listen(http, address);
+    let service: Service | undefined;
+    try {
+      service = await Service.start(settings, engineOptions(settings, store), log);
+      service.onLeader(({ engine }) => engine.observe((run) => run.hasEnded && logEnd(log, run)));
+      const { hono, hearBell } = createApp(service, address, adminToken);
+      const stopListening = await store.bell.listen(hearBell);
+      answer = getRequestListener(hono.fetch);
       log.info({ url, dags: settings.dags, home: settings.home }, "Started.");
-      return new Server(url, http, service);
+      return new Server(url, http, service, stopListening);
     } catch (error) {
       close(http);
+      await service?.stop();
       throw error;
     }
   }
@@ -49,6 +72,7 @@ export class Server {
   }
 
   async stop(): Promise<void> {
+    this.stopListening();
     close(this.http);
     await this.service.stop();
   }
@@ -56,4 +80,20 @@ export class Server {
 
 function close(http: HttpServer): void {
   http.close().closeAllConnections();
+}
+
+function logEnd(log: Log, { record, machine }: LiveRun): void {
+  const { id, dagId, type, state, startedAt, endedAt, error } = record;
+  const failure = state === "failed" ? machine?.firstFailure : undefined;
+  const fields = {
+    dag_id: dagId,
+    run_id: id,
+    type,
+    state,
+    duration_ms: startedAt === null || endedAt === null ? undefined : endedAt - startedAt,
+    task_id: failure?.taskId,
+    error: error ?? failure?.error ?? undefined,
+  };
+  if (state === "failed") log.warn(fields, "A run failed.");
+  else log.info(fields, "A run succeeded.");
 }

@@ -5,6 +5,7 @@ import { type Limits, pastLimit } from "../model/limits.js";
 import type { RunState } from "../model/states.js";
 import { UserError } from "../model/user-error.js";
 import type { Value } from "../model/value.js";
+import { pacer } from "../store/pace.js";
 import type { Store } from "../store/store.js";
 
 export interface Backfill {
@@ -31,11 +32,14 @@ export async function planBackfill(
   }[rerun];
   const requests: RunRequest[] = [];
   let alreadyRun = 0;
+  const pace = pacer();
   for (const { dag, version } of dags) {
     const latest = new Map(
       (await store.runs.between(dag.id, from, to)).map((run) => [run.logicalDate, run.state]),
     );
+    await pace();
     for (const dates of runsBetween(dag, from, to, now)) {
+      await pace();
       const state = latest.get(dates.logicalDate);
       if (state && !again.includes(state)) alreadyRun++;
       else if (requests.push({ dag, version, conf, type: "backfill", ...dates }) > limits.backfill_runs) {

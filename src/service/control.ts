@@ -1,12 +1,16 @@
-import type { Cleared, Selection } from "../engine/clearing.js";
+import { type Cleared, FAILURES, type Selection } from "../engine/clearing.js";
 import type { Clock } from "../engine/clock.js";
 import { CANCELLED } from "../engine/engine.js";
 import { type RunRequest, storeRuns } from "../engine/new-run.js";
 import { cancelStoredRun, DrivenElsewhere, isAlive, reopenRun } from "../engine/stored-runs.js";
 import type { RunRecord } from "../model/records.js";
+import { chunks } from "../store/bulk.js";
 import type { NoteValues } from "../store/notes.js";
+import { pacer } from "../store/pace.js";
 import type { Store } from "../store/store.js";
 import { askEngine } from "./mailbox.js";
+
+const RETRIES_PER_COMMIT = 10;
 
 /**
  * What people can do to DAGs and runs. It works through the store alone, so it is the same for the command
@@ -48,11 +52,30 @@ export class Control {
     }
   }
 
+  /** Retries those of many runs that have failed, and resolves to their ids. */
+  async retry(runIds: readonly string[]): Promise<string[]> {
+    const retried: string[] = [];
+    const pace = pacer();
+    for (const ids of chunks(runIds, RETRIES_PER_COMMIT)) {
+      await this.store.transaction(async (store) => {
+        for (const id of ids) {
+          if ((await store.runs.find(id))?.state !== "failed") continue;
+          if ((await reopenRun(store, id, FAILURES, null, this.clock.now())).anything) retried.push(id);
+        }
+      });
+      await pace();
+    }
+    await this.store.bell.ring();
+    return retried;
+  }
+
   /** Resolves to the ids of the runs that had not yet ended. */
   async cancel(runIds: readonly string[], reason = CANCELLED): Promise<string[]> {
     const cancelled: string[] = [];
     const byEngine = new Map<string, string[]>();
+    const pace = pacer();
     for (const id of runIds) {
+      await pace();
       try {
         if (await cancelStoredRun(this.store, id, reason, this.clock.now())) cancelled.push(id);
       } catch (error) {

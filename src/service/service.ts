@@ -25,6 +25,7 @@ export class Service {
   trouble: string | undefined;
   private config: LiveConfig | undefined;
   private readonly leaderListeners = new Set<(leader: Leader) => void>();
+  private readonly troubleListeners = new Set<() => void>();
   private supervision: Promise<void> = Promise.resolve();
   private stopping = false;
   private endWait = (): void => {};
@@ -59,6 +60,11 @@ export class Service {
   onLeader(listener: (leader: Leader) => void): void {
     this.leaderListeners.add(listener);
     if (this.leader) listener(this.leader);
+  }
+
+  /** Calls `listener` whenever `trouble` changes. */
+  onTrouble(listener: () => void): void {
+    this.troubleListeners.add(listener);
   }
 
   /** Starts nothing more, and resolves once the running tasks have ended. */
@@ -126,6 +132,7 @@ export class Service {
       error === undefined ? undefined : `No new work can start: ${cause} (${messageOf(error)}).`;
     if (trouble === this.trouble) return;
     this.trouble = trouble;
+    for (const listener of this.troubleListeners) listener();
     if (trouble)
       this.log.error({ err: error }, `${trouble} dagfleet keeps trying, and carries on by itself.`);
     else this.log.info({}, "Work has resumed.");

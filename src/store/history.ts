@@ -1,5 +1,5 @@
 import { type RawBuilder, sql } from "kysely";
-import type { RunRecord } from "../model/records.js";
+import type { RunDates, RunRecord } from "../model/records.js";
 import type { RunState } from "../model/states.js";
 import { chunks } from "./bulk.js";
 import { pacer } from "./pace.js";
@@ -9,8 +9,6 @@ import type { Db } from "./tables.js";
 const DAGS_PER_QUERY = 500;
 /** A listing passes over at most this many runs in one query. */
 const RUNS_PER_QUERY = 10_000;
-/** Spelt out, since a partial index is used only where the query shows that it applies. */
-const FAILED = sql.lit<"failed">("failed");
 
 /** An empty list picks no run, and an absent one any. */
 export interface RunFilter {
@@ -25,17 +23,6 @@ export interface RunFilter {
 /** A run with no conf, which may be large. */
 export type ListedRun = Omit<RunRecord, "conf">;
 export type RunPlace = Pick<RunRecord, "runAfter" | "serial">;
-
-export interface Failure {
-  readonly runId: string;
-  readonly dagId: string;
-  readonly endedAt: number;
-  readonly error: string | null;
-  /** Null when the run itself was cut short. */
-  readonly taskId: string | null;
-  readonly mapIndex: number | null;
-  readonly key: string | null;
-}
 
 const LISTED = [
   ...(["serial", "id", "dag_id", "version", "type", "state", "error", "owner", "run_after"] as const),
@@ -106,11 +93,25 @@ export class History {
     return latest;
   }
 
+  /** How far the schedule of each DAG has got, if it has begun. */
+  async lastScheduled(dagIds: Iterable<string>): Promise<Map<string, RunDates>> {
+    const dates = new Map<string, RunDates>();
+    for (const ids of chunks(dagIds)) {
+      const rows = await this.db
+        .selectFrom("dags")
+        .select(["dag_id", "last_scheduled"])
+        .where("dag_id", "in", ids)
+        .execute();
+      for (const row of rows) if (row.last_scheduled) dates.set(row.dag_id, JSON.parse(row.last_scheduled));
+    }
+    return dates;
+  }
+
   /** Oldest first. */
-  openRuns(): Promise<{ id: string; dagId: string; serial: number }[]> {
+  openRuns(): Promise<Pick<RunRecord, "id" | "dagId" | "serial" | "state">[]> {
     return this.db
       .selectFrom("runs")
-      .select(["id", "dag_id as dagId", "serial"])
+      .select(["id", "dag_id as dagId", "serial", "state"])
       .where("ended_at", "is", null)
       .execute()
       .then((rows) => rows.sort((a, b) => a.serial - b.serial));
@@ -132,35 +133,6 @@ export class History {
       .select(({ fn }) => fn.max<number | null>("serial").as("last"))
       .executeTakeFirstOrThrow();
     return last ?? 0;
-  }
-
-  /** Oldest first. */
-  runsFailedSince(since: number): Promise<{ id: string; dagId: string }[]> {
-    return this.failedRuns(since).select(["id", "dag_id as dagId"]).orderBy("ended_at").execute();
-  }
-
-  /** The latest task instances that failed, tolerated ones too, and as many runs that were cut short. */
-  async failuresSince(since: number, limit: number): Promise<{ tasks: Failure[]; runs: Failure[] }> {
-    const error = (column: string) => sql<string | null>`substr(${sql.ref(column)}, 1, 500)`.as("error");
-    const tasks = await this.db
-      .selectFrom("tasks")
-      .innerJoin("runs", "runs.serial", "tasks.run")
-      .select(["runs.id as runId", "dag_id as dagId", "tasks.ended_at as endedAt", error("tasks.error")])
-      .select(["task_id as taskId", "map_index as mapIndex", "key"])
-      .where("tasks.state", "=", FAILED)
-      .where("tasks.ended_at", ">=", since)
-      .orderBy("tasks.ended_at", "desc")
-      .limit(limit)
-      .$castTo<Failure>()
-      .execute();
-    const runs = await this.failedRuns(since)
-      .select(["id as runId", "dag_id as dagId", "ended_at as endedAt", error("error")])
-      .where("error", "is not", null)
-      .orderBy("ended_at", "desc")
-      .limit(limit)
-      .$castTo<Failure>()
-      .execute();
-    return { tasks, runs: runs.map((run) => ({ ...run, taskId: null, mapIndex: null, key: null })) };
   }
 
   /** Newest first. */
@@ -210,10 +182,6 @@ export class History {
     if (from !== undefined) query = query.where("logical_date", ">=", from);
     if (to !== undefined) query = query.where("logical_date", "<=", to);
     return query;
-  }
-
-  private failedRuns(since: number) {
-    return this.db.selectFrom("runs").where("state", "=", FAILED).where("ended_at", ">=", since);
   }
 }
 

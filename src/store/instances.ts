@@ -131,6 +131,7 @@ export class Instances {
   ): Promise<{ lane: number; state: TaskState }[]> {
     return this.ofRun(run)
       .select(["lane", "state"])
+      .distinct()
       .where("task_id", "=", taskId)
       .where("lane", ">=", first)
       .where("lane", "<=", last)

@@ -3,6 +3,7 @@ import { Audit } from "./audit.js";
 import type { Backend, Bell, Lock } from "./backend.js";
 import { type ChangesByRun, ChangeWriter } from "./changes.js";
 import { Dags } from "./dags.js";
+import { Failures } from "./failures.js";
 import { History } from "./history.js";
 import { Instances } from "./instances.js";
 import { Messages } from "./messages.js";
@@ -36,6 +37,8 @@ export class Store {
 
   /** Resolves once all of `work` is on disk. If it throws, none of it is. Use only the store that it is given. */
   transaction<Result>(work: (store: Store) => Promise<Result>): Promise<Result> {
+    // Within a transaction, it is simply a part of that one.
+    if (this.db.isTransaction) return work(this);
     return this.db.transaction().execute((db) => work(new Store(this.backend, db, this.writer)));
   }
 
@@ -81,6 +84,10 @@ export class Store {
 
   get history(): History {
     return new History(this.db);
+  }
+
+  get failures(): Failures {
+    return new Failures(this.db);
   }
 
   get instances(): Instances {

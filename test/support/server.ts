@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { onTestFinished } from "vitest";
 import { cliProject } from "./cli.js";
 
 /**
- * A real `dagfleet serve` on a free port, in a project from `cliProject`. It is killed when the test ends.
+ * A real `dagfleet serve` on a free port, in a project from `cliProject`. It is stopped when the test ends.
  *
  *     const server = await startServer(project);
  *     const { status, json } = await server.get("/dags");
@@ -17,6 +18,8 @@ export async function startServer(project, { args = [], env = {} } = {}) {
     cli.child.kill(signal);
     return cli.ended;
   };
+  // Its tasks must be gone before their folder is removed.
+  onTestFinished(() => stop("SIGINT"));
   return {
     ...cli,
     ...client(url, token),

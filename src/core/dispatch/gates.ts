@@ -54,6 +54,11 @@ export class RateGate<W extends Waiter> extends Gate<W> {
     return now >= this.pausedUntil && super.hasRoom(slots, now);
   }
 
+  /** `used` still counts starts that have aged out since the gate was last asked for room. */
+  usedAt(now: number): number {
+    return this.used - this.expiries.toArray().filter((expiry) => expiry < now).length;
+  }
+
   spendPermit(now: number): void {
     this.expiries.push(now + this.rate.periodMs);
   }

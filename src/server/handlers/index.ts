@@ -1,0 +1,18 @@
+import type { Api } from "../contract/index.js";
+import type { Handlers } from "../http/handler.js";
+import { bulkHandlers } from "./bulk.js";
+import { dagHandlers } from "./dags.js";
+import { fleetHandlers } from "./fleets.js";
+import { runHandlers } from "./runs.js";
+import { systemHandlers } from "./system.js";
+import { taskHandlers } from "./tasks.js";
+
+/** One for each of `ROUTES`. */
+export const HANDLERS: Handlers<Api> = {
+  ...fleetHandlers,
+  ...dagHandlers,
+  ...bulkHandlers,
+  ...runHandlers,
+  ...taskHandlers,
+  ...systemHandlers,
+};

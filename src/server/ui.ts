@@ -1,0 +1,38 @@
+import { existsSync } from "node:fs";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+import { serveStatic } from "@hono/node-server/serve-static";
+import type { Hono } from "hono";
+import type { Callers } from "./access/callers.js";
+import { type Guard, unknownToken } from "./access/guard.js";
+import { startSession } from "./access/session.js";
+import type { HttpEnv } from "./http/handler.js";
+
+/** Where the build puts `index.html`, and under `assets/` the files whose names hold a hash. */
+const UI_FOLDER = fileURLToPath(new URL("../../dist/ui", import.meta.url));
+const NOT_BUILT = "This copy of dagfleet was built without its UI. The API is under /api/v1.\n";
+
+/** The UI's own files hold no data, so anyone may load them. Any path outside the API is one of its views. */
+export function mountUi(app: Hono<HttpEnv>, guard: Guard, callers: Callers): void {
+  app.get(guard.declare("get", "/", "anyone"), async (c, next) => {
+    const token = c.req.query("token");
+    if (token === undefined) return next();
+    if (!(await callers.holderOf("token", token)))
+      return c.text(`Not signed in: ${unknownToken().message}.\n`, 401);
+    startSession(c, token);
+    return c.redirect("/", 303);
+  });
+  const views = guard.declare("get", "/*", "anyone");
+  if (!existsSync(path.join(UI_FOLDER, "index.html"))) {
+    app.get(views, (c) => c.text(NOT_BUILT));
+    return;
+  }
+  const file = serveStatic({ root: UI_FOLDER, precompressed: true });
+  const page = serveStatic({ root: UI_FOLDER, path: "index.html" });
+  app.get(views, async (c) => {
+    const found = await file(c, async () => {});
+    if (!c.req.path.startsWith("/assets/")) return found ?? (await page(c, async () => {})) ?? c.notFound();
+    found?.headers.set("Cache-Control", "public, max-age=31536000, immutable");
+    return found ?? c.notFound();
+  });
+}

@@ -1,0 +1,39 @@
+import type { TaskState } from "../../model/states.js";
+import type { ListedRun } from "../../store/history.js";
+import type * as api from "../contract/index.js";
+import { isoTime } from "../http/times.js";
+
+/** The first that a set of instances has stands for them all. */
+const BY_URGENCY: readonly TaskState[] = [
+  "failed",
+  "running",
+  "up_for_retry",
+  "up_for_reschedule",
+  "upstream_failed",
+  "pending",
+  "success",
+  "skipped",
+  "removed",
+];
+
+export function moreUrgent(one: TaskState | undefined, other: TaskState): TaskState {
+  return one !== undefined && BY_URGENCY.indexOf(one) < BY_URGENCY.indexOf(other) ? one : other;
+}
+
+export function runJson(run: ListedRun): api.Run {
+  return {
+    run_id: run.id,
+    dag_id: run.dagId,
+    version: run.version,
+    type: run.type,
+    state: run.state,
+    logical_date: isoTime(run.logicalDate),
+    data_interval_start: isoTime(run.dataIntervalStart),
+    data_interval_end: isoTime(run.dataIntervalEnd),
+    run_after: isoTime(run.runAfter),
+    created_at: isoTime(run.createdAt),
+    started_at: isoTime(run.startedAt),
+    ended_at: isoTime(run.endedAt),
+    error: run.error,
+  };
+}
