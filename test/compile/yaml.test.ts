@@ -87,6 +87,8 @@ test.each([
   ["a: &base 1\nb: *bsae", /^2:4 .*Did you mean "base"/],
   ["a: &a [*a]", /No anchor &a ends before/],
   ["a: !!python/object/apply:os.system [ls]", /cannot be used here/],
+  ["```yaml\na: 1\n```", /^1:1 .*code fence/],
+  ["a:\n  b:\u00a0x\n  c: 1", /^2:5 .*no-break space/],
   ["a: caf\uFFFD", /^1:7 .*not UTF-8/],
 ])("%j gets its cause", (text, cause) => {
   expect(read(text).faults).toEqual([expect.stringMatching(cause)]);
