@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import { Command } from "commander";
 import { addConfigCommands } from "./config-commands.js";
+import { addControlCommands, addDatabaseCommands } from "./control-commands.js";
 import { addRunCommands } from "./run-commands.js";
 import { addServerCommands } from "./server-commands.js";
 
@@ -13,5 +14,7 @@ export function createProgram(): Command {
   addConfigCommands(program.commandsGroup("Config:"));
   addRunCommands(program.commandsGroup("Runs:"));
   addServerCommands(program.commandsGroup("Server:"));
+  addControlCommands(program);
+  addDatabaseCommands(program);
   return program;
 }

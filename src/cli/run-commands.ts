@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { addCommand, collect } from "./command.js";
 
 const PARALLELISM = ["--parallelism <n>", "the most tasks at once (default: 32)"] as const;
-const RUN_NAME = "RUN is a run's id, or a DAG's id for its newest run.";
+export const RUN_NAME = "RUN is a run's id, or a DAG's id for its newest run.";
 
 export function addRunCommands(program: Command): void {
   addCommand(program, "run [dag]", () => import("./commands/run.js"))
@@ -33,13 +33,17 @@ export function addRunCommands(program: Command): void {
     .description(`Runs again what failed or never finished, and what depends on it, to the end. ${RUN_NAME}`)
     .option(...PARALLELISM);
 
-  addCommand(program, "clear <run>", () => import("./commands/clear.js"))
+  withInstanceFilters(addCommand(program, "clear <run>", () => import("./commands/clear.js")))
     .summary("run chosen tasks, lanes or items again")
     .description(`Runs again the task instances that meet every filter given, or all of them. ${RUN_NAME}`)
+    .option("--downstream", "also all that depends on them")
+    .option(...PARALLELISM);
+}
+
+export function withInstanceFilters(command: Command): Command {
+  return command
     .option("--task <id>", "a task or a group; may be repeated", collect)
     .option("--key <key>", "a lane or a labelled item; may be repeated", collect)
     .option("--index <n>", "a map index; may be repeated", collect)
-    .option("--state <state>", "a state, such as failed or skipped; may be repeated", collect)
-    .option("--downstream", "also all that depends on them")
-    .option(...PARALLELISM);
+    .option("--state <state>", "a state, such as failed or skipped; may be repeated", collect);
 }

@@ -14,3 +14,18 @@ export const systemClock: Clock = {
     return () => clearTimeout(timer);
   },
 };
+
+/** Resolves when the time has come, or at once when `signal` aborts. */
+export async function sleepUntil(clock: Clock, time: number, signal: AbortSignal): Promise<void> {
+  while (clock.now() < time && !signal.aborted) {
+    await new Promise<void>((resolve) => {
+      const wake = (): void => {
+        cancel();
+        signal.removeEventListener("abort", wake);
+        resolve();
+      };
+      const cancel = clock.setAlarm(time, wake);
+      signal.addEventListener("abort", wake);
+    });
+  }
+}

@@ -24,6 +24,8 @@ export interface Dag {
   /** In each run, as in Airflow 3. */
   readonly maxActiveTasks: number;
   readonly runTimeoutSeconds?: number;
+  /** A run that has not ended this long after it was due raises an alert. */
+  readonly lateAfterSeconds?: number;
   /** The first failed task stops the run. */
   readonly failFast?: true;
   readonly templates: TemplateOptions;

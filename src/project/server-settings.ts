@@ -8,9 +8,20 @@ export interface ServerSettings {
   /** Names, beside loopback's, by which browsers may reach the server. In lower case, with no port. */
   readonly allowedHosts: readonly string[];
   readonly drainSeconds: number;
+  /** Where alerts go. Often a secret. */
+  readonly webhook?: string;
+  readonly digestSeconds: number;
+  readonly lateAfterSeconds?: number;
+  readonly retentionSeconds?: number;
 }
 
-const DEFAULTS: ServerSettings = { host: "127.0.0.1", port: 8420, allowedHosts: [], drainSeconds: 60 };
+const DEFAULTS: ServerSettings = {
+  host: "127.0.0.1",
+  port: 8420,
+  allowedHosts: [],
+  drainSeconds: 60,
+  digestSeconds: 10,
+};
 
 /** How to read each, by its name in dagfleet.config.yml. A list comes with commas. */
 export const SERVER_SETTINGS = {
@@ -25,10 +36,18 @@ export const SERVER_SETTINGS = {
       .filter(Boolean)
       .map((host) => hostName(host, name)),
   }),
-  drain_timeout(text, name) {
-    const drainSeconds = parseDuration(text);
-    if (drainSeconds === undefined) throw new UserError(`${name} "${text}" ${durationFault(text)}`);
-    return { drainSeconds };
+  drain_timeout: (text, name) => ({ drainSeconds: seconds(text, name) }),
+  webhook(text, name) {
+    const url = URL.canParse(text) ? new URL(text) : undefined;
+    if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password) return { webhook: text };
+    throw new UserError(`${name} must be an http or https URL, with no user or password before the host`);
+  },
+  digest_window: (text, name) => ({ digestSeconds: seconds(text, name) }),
+  late_after: (text, name) => ({ lateAfterSeconds: seconds(text, name) }),
+  retention(text, name) {
+    // A bare 30 would be seconds, where days are surely meant.
+    if (!/[a-z]/i.test(text)) throw new UserError(`${name} needs its unit, as in 90d, not "${text}"`);
+    return { retentionSeconds: seconds(text, name) };
   },
 } satisfies Record<string, (text: string, name: string) => Partial<ServerSettings>>;
 
@@ -46,6 +65,12 @@ export function serverSettings(
     else if (env[variable]) Object.assign(settings, read(env[variable], variable));
   }
   return settings;
+}
+
+function seconds(text: string, name: string): number {
+  const duration = parseDuration(text);
+  if (duration === undefined) throw new UserError(`${name} "${text}" ${durationFault(text)}`);
+  return duration;
 }
 
 function hostName(text: string, setting: string): string {

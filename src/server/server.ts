@@ -52,7 +52,7 @@ export class Server {
     const url = await listen(http, address);
     let service: Service | undefined;
     try {
-      service = await Service.start(settings, engineOptions(settings, store), log);
+      service = await Service.start(settings, engineOptions(settings, store), log, address);
       service.onLeader(({ engine }) => engine.observe((run) => run.hasEnded && logEnd(log, run)));
       const { hono, hearBell } = createApp(service, address, adminToken);
       const stopListening = await store.bell.listen(hearBell);

@@ -7,6 +7,7 @@ import type { RunRecord } from "../model/records.js";
 import { chunks } from "../store/bulk.js";
 import type { Store } from "../store/store.js";
 import type { Catalog } from "./catalog.js";
+import type { Duty } from "./duty.js";
 import { answerMail } from "./mailbox.js";
 import { Scheduler } from "./scheduler.js";
 
@@ -18,6 +19,7 @@ export class Leader {
   /** Rejects when a part can go no further, or is stopped. */
   readonly failure: Promise<never>;
   private readonly errands = new Loop(() => this.runErrands());
+  private duties: readonly Duty[] = [];
   private stopListening = (): void => {};
 
   private constructor(
@@ -25,27 +27,36 @@ export class Leader {
     private readonly clock: Clock,
     private readonly catalog: Catalog,
     readonly engine: Engine,
-    private readonly scheduler: Scheduler,
+    readonly scheduler: Scheduler,
   ) {
     this.failure = Promise.race([engine.failure, scheduler.failure, this.errands.failure]);
     this.failure.catch(() => {});
   }
 
   /** The caller holds the scheduler's lock, and has brought the catalog up to date. */
-  static async start(options: EngineOptions, catalog: Catalog, dags: string): Promise<Leader> {
+  static async start(
+    options: EngineOptions,
+    catalog: Catalog,
+    dags: string,
+    startDuties: (leader: Leader) => Promise<Duty[]> = async () => [],
+  ): Promise<Leader> {
     const { store, clock } = options;
     const engine = await Engine.start(options);
+    let leader: Leader | undefined;
     try {
       await store.notes.set("leader", { engineId: engine.id, dags });
       // Before any is scheduled, so that they count against `max_active_runs`.
       await takeOver(engine, catalog, await abandonedRuns(store, catalog));
-      const scheduler = await Scheduler.start({ store, clock, engine, catalog });
-      const leader = new Leader(store, clock, catalog, engine, scheduler);
-      leader.stopListening = await store.bell.listen(() => leader.errands.wake());
-      leader.errands.wake();
+      const scheduler = await Scheduler.create({ store, clock, engine, catalog });
+      leader = new Leader(store, clock, catalog, engine, scheduler);
+      const { errands } = leader;
+      leader.stopListening = await store.bell.listen(() => errands.wake());
+      leader.duties = await startDuties(leader);
+      scheduler.begin();
+      errands.wake();
       return leader;
     } catch (error) {
-      await engine.stop();
+      await (leader ?? engine).stop();
       throw error;
     }
   }
@@ -60,7 +71,11 @@ export class Leader {
     this.stopListening();
     // The engine goes first: the others may be waiting on it.
     await this.engine.stop();
-    await Promise.all([this.errands.stop(), this.scheduler.stop()]);
+    await Promise.all([
+      this.errands.stop(),
+      this.scheduler.stop(),
+      ...this.duties.map((duty) => duty.stop()),
+    ]);
   }
 
   /** Sees to what other processes have left in the store. */

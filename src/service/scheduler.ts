@@ -6,7 +6,8 @@ import type { Engine } from "../engine/engine.js";
 import { Loop } from "../engine/loop.js";
 import type { RunRequest } from "../engine/new-run.js";
 import { type Timer, Timers } from "../engine/timers.js";
-import type { ScheduleState } from "../model/records.js";
+import type { Dag } from "../model/dag.js";
+import type { RunDates, ScheduleState } from "../model/records.js";
 import type { Store } from "../store/store.js";
 import type { Catalog, DeployedDag } from "./catalog.js";
 
@@ -22,6 +23,16 @@ export interface SchedulerParts {
   readonly clock: Clock;
 }
 
+/** Hears how schedules fare. */
+export interface ScheduleWatcher {
+  /** A run is due, and `max_active_runs` holds it back. */
+  held(dag: Dag, due: RunDates): void;
+  /** It no longer is. */
+  released(dagId: string): void;
+  /** Not told of a DAG's first run, or its first since it was unpaused or edited. */
+  created(dag: Dag, run: RunDates, last: RunDates): void;
+}
+
 /**
  * Creates runs when their time comes or their assets are updated. A DAG's place in its schedule is written
  * in the same transaction as its new runs, and only moves forward, so a time fires exactly once.
@@ -34,6 +45,9 @@ export class Scheduler {
   /** DAGs with a run due that `max_active_runs` holds back. */
   private readonly held = new Set<string>();
   private readonly readersOf = new Map<string, Set<string>>();
+  /** DAGs that were unpaused or edited since their last scheduled run. */
+  private readonly resumed = new Set<string>();
+  private watcher: ScheduleWatcher | undefined;
   private assetsMayHaveChanged = true;
   private readonly detach: readonly (() => void)[];
 
@@ -45,24 +59,38 @@ export class Scheduler {
     const { catalog, engine, clock } = parts;
     this.timers = new Timers(clock, () => this.loop.wake());
     this.detach = [
-      catalog.onChange((changed) => this.review(changed)),
+      catalog.onChange((changed) => {
+        for (const { dagId } of changed) this.resumed.add(dagId);
+        this.review(changed);
+      }),
       engine.observe((run, changes) => {
-        if (run.hasEnded && this.held.delete(run.dag.id)) this.stir(run.dag.id);
+        if (run.hasEnded && this.held.has(run.dag.id)) this.stir(run.dag.id);
         if (updatedAssets(run, changes).length === 0) return;
         this.assetsMayHaveChanged = true;
         this.loop.wake();
       }),
     ];
-    this.review([...catalog.dags.values()]);
-    this.loop.wake();
   }
 
-  static async start(parts: SchedulerParts): Promise<Scheduler> {
+  static async create(parts: SchedulerParts): Promise<Scheduler> {
     const { dags, notes } = parts.store;
     const states = (await dags.list()).map(({ dagId, lastScheduled, updatedAssets }) => {
       return [dagId, { dagId, lastScheduled, updatedAssets }] as const;
     });
     return new Scheduler(parts, new Map(states), (await notes.get("assetCursor")) ?? 0);
+  }
+
+  /** Nothing is scheduled before this, so that a watcher misses nothing. */
+  begin(): void {
+    this.review([...this.parts.catalog.dags.values()]);
+    this.loop.wake();
+  }
+
+  watch(watcher: ScheduleWatcher): () => void {
+    this.watcher = watcher;
+    return () => {
+      this.watcher = undefined;
+    };
   }
 
   get failure(): Promise<never> {
@@ -144,7 +172,9 @@ export class Scheduler {
     for (const dagId of this.stirred) {
       if (looked++ === DAGS_PER_STEP) break;
       this.stirred.delete(dagId);
+      this.held.delete(dagId);
       const due = this.dueRun(dagId, now);
+      if (!this.held.has(dagId)) this.watcher?.released(dagId);
       if (!due) continue;
       requests.push(due.request);
       moved.push(due.state);
@@ -153,7 +183,14 @@ export class Scheduler {
     for (const { dagId } of moved) this.stirred.add(dagId);
     if (requests.length === 0) return;
     await this.parts.engine.createRuns(requests, ({ dags }) => dags.saveScheduleStates(moved));
-    for (const state of moved) this.states.set(state.dagId, state);
+    for (const state of moved) {
+      const { dagId, lastScheduled: run } = state;
+      const last = this.stateOf(dagId).lastScheduled;
+      const dag = this.activeDag(dagId)?.dag;
+      if (run !== last && !this.resumed.delete(dagId) && dag && run && last)
+        this.watcher?.created(dag, run, last);
+      this.states.set(dagId, state);
+    }
   }
 
   /** The run to create now, if any. Otherwise arranges to look again when there may be one. */
@@ -181,6 +218,7 @@ export class Scheduler {
       this.parts.engine.openRunCount(dagId) >= (dag.schedule.kind === "continuous" ? 1 : dag.maxActiveRuns)
     ) {
       this.held.add(dagId);
+      if (timeHasCome && dag.schedule.kind !== "continuous") this.watcher?.held(dag, byTime);
       return undefined;
     }
     const common = { dag, version, versionIsStored: true };

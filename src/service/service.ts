@@ -1,6 +1,7 @@
 import type { Clock } from "../engine/clock.js";
 import type { EngineOptions } from "../engine/options.js";
 import { messageOf, UserError } from "../model/user-error.js";
+import { type ServerSettings, serverSettings } from "../project/server-settings.js";
 import type { Settings } from "../project/settings.js";
 import type { Lock } from "../store/backend.js";
 import type { Store } from "../store/store.js";
@@ -9,6 +10,7 @@ import { Control } from "./control.js";
 import { Leader } from "./leader.js";
 import { type LiveConfig, startLiveConfig } from "./live-config.js";
 import type { Log } from "./log.js";
+import { startUpkeep } from "./upkeep.js";
 
 const RESTART_AFTER_MS = 1000;
 const LONGEST_RESTART_WAIT_MS = 30_000;
@@ -35,6 +37,7 @@ export class Service {
     private readonly options: EngineOptions,
     readonly log: Log,
     private readonly lock: Lock,
+    private readonly server: ServerSettings,
   ) {
     this.store = options.store;
     this.clock = options.clock;
@@ -42,10 +45,15 @@ export class Service {
     this.control = new Control(this.store, this.clock);
   }
 
-  static async start(settings: Settings, options: EngineOptions, log: Log): Promise<Service> {
+  static async start(
+    settings: Settings,
+    options: EngineOptions,
+    log: Log,
+    server = serverSettings(settings.server, {}, settings.env),
+  ): Promise<Service> {
     const lock = await options.store.tryLock("scheduler");
     if (!lock) throw new UserError(`another dagfleet server is already using ${settings.home}`);
-    const service = new Service(settings, options, log, lock);
+    const service = new Service(settings, options, log, lock, server);
     try {
       service.config = await startLiveConfig(service);
       service.supervision = service.supervise(await service.lead());
@@ -85,7 +93,12 @@ export class Service {
 
   private async lead(): Promise<Leader> {
     const patience = { storeTrouble: (error: unknown) => this.noteTrouble(error) };
-    const leader = await Leader.start({ ...this.options, patience }, this.catalog, this.settings.dags);
+    const leader = await Leader.start(
+      { ...this.options, patience },
+      this.catalog,
+      this.settings.dags,
+      (starting) => startUpkeep(this, starting, this.server),
+    );
     this.leader = leader;
     this.noteTrouble(undefined);
     for (const listener of this.leaderListeners) listener(leader);

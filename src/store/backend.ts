@@ -10,6 +10,8 @@ export interface Backend {
   /** A lock that the system frees when its holder dies. Undefined while another holds it. */
   tryLock(name: string): Promise<Lock | undefined>;
   readonly bell: Bell;
+  /** Writes a consistent copy of the database to a new file. */
+  snapshot(file: string): Promise<void>;
   /** The same write may go through later, as when a disk is full. */
   isPassingFault(error: unknown): boolean;
 }

@@ -6,6 +6,8 @@ export interface NoteValues {
   leader: { readonly engineId: string; readonly dags: string };
   /** The last asset event that the scheduler has taken into account. */
   assetCursor: number;
+  /** The webhook has heard of every run that failed up to this time. */
+  failuresReportedUntil: number;
 }
 
 export class Notes {

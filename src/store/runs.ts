@@ -134,6 +134,19 @@ export class Runs {
     return rows.map(runRecord);
   }
 
+  /** The version of each DAG's newest run. */
+  latestVersions(): Promise<{ dagId: string; version: string }[]> {
+    const newest = this.db
+      .selectFrom("runs")
+      .select(({ fn }) => fn.max("serial").as("serial"))
+      .groupBy("dag_id");
+    return this.db
+      .selectFrom("runs")
+      .select(["dag_id as dagId", "version"])
+      .where("serial", "in", newest)
+      .execute();
+  }
+
   /** The newest run, of one DAG or of any. */
   async latest(dagId?: string): Promise<RunRecord | undefined> {
     const row = await this.db

@@ -31,6 +31,7 @@ export function sqliteBackend(home: string): Backend {
     },
     tryLock: async (name) => tryLock(path.join(locks, name)),
     bell: fileBell(path.join(home, "bell")),
+    snapshot: async (copy) => void database.prepare("vacuum into ?").run(copy),
     isPassingFault: (error) =>
       /^(SQLITE_(FULL|IOERR|BUSY|CANTOPEN)|ENOSPC|EDQUOT)/.test(
         (error as NodeJS.ErrnoException | undefined)?.code ?? "",

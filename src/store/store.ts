@@ -9,6 +9,7 @@ import { Instances } from "./instances.js";
 import { Messages } from "./messages.js";
 import { migrate } from "./migrations/index.js";
 import { Notes } from "./notes.js";
+import { Pruning } from "./pruning.js";
 import { Resets } from "./resets.js";
 import { Results } from "./results.js";
 import { Runs } from "./runs.js";
@@ -102,12 +103,20 @@ export class Store {
     return new Audit(this.db);
   }
 
+  get pruning(): Pruning {
+    return new Pruning(this.db);
+  }
+
   get bell(): Bell {
     return this.backend.bell;
   }
 
   isPassingFault(error: unknown): boolean {
     return this.backend.isPassingFault(error);
+  }
+
+  snapshot(file: string): Promise<void> {
+    return this.backend.snapshot(file);
   }
 
   tryLock(name: string): Promise<Lock | undefined> {

@@ -100,7 +100,12 @@ export class ScriptedEngine {
       this.control = new Control(this.store, this.clock);
       await this.catalog.refresh();
       const patience = { storeTrouble: (error) => this.troubles.push(error?.code) };
-      this.leader = await Leader.start({ ...options, patience }, this.catalog, this.home);
+      this.leader = await Leader.start(
+        { ...options, patience },
+        this.catalog,
+        this.home,
+        this.settings.duties?.bind(null, this),
+      );
     }
     this.engine = this.leader?.engine ?? (await Engine.start(options));
     this.engine.observe(() => this.activity++);

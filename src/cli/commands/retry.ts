@@ -4,7 +4,7 @@ import type { ExitStatus } from "../exit.js";
 import { runAgain } from "../run-again.js";
 
 export default function retry(invocation: Invocation): Promise<ExitStatus> {
-  return runAgain(invocation, FAILURES, () =>
+  return runAgain(invocation, "retry", FAILURES, () =>
     process.stderr.write("Nothing failed, so nothing runs again.\n"),
   );
 }

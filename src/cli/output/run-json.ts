@@ -2,23 +2,30 @@ import type { TaskVertex } from "../../core/graph.js";
 import { readOutput } from "../../execute/stored-outputs.js";
 import { RETURN_VALUE } from "../../model/attempt.js";
 import { printJson } from "../../model/json.js";
-import { NO_INDEX, type TaskRecord } from "../../model/records.js";
+import { NO_INDEX, type RunRecord, type TaskRecord } from "../../model/records.js";
 import type { RunReport } from "../../project/run-report.js";
 import { print } from "./text.js";
 
 const isoTime = (time: number | null): string | null => (time === null ? null : new Date(time).toISOString());
 
-/** Written a page at a time: a run may have millions of tasks. */
-export async function printRunJson(report: RunReport, home: string): Promise<void> {
-  const { run, dag, graph } = report;
-  const head = JSON.stringify({
+export function runFields(run: Omit<RunRecord, "conf">): object {
+  return {
     run_id: run.id,
     dag_id: run.dagId,
+    type: run.type,
     state: run.state,
     logical_date: isoTime(run.logicalDate),
     started_at: isoTime(run.startedAt),
     ended_at: isoTime(run.endedAt),
     error: run.error ?? undefined,
+  };
+}
+
+/** Written a page at a time: a run may have millions of tasks. */
+export async function printRunJson(report: RunReport, home: string): Promise<void> {
+  const { run, dag, graph } = report;
+  const head = JSON.stringify({
+    ...runFields(run),
     lanes: dag.laneGroups.length > 0 ? Object.fromEntries((await report.counts()).lanes) : undefined,
   });
   await print(`${head.slice(0, -1)},"tasks":[`);

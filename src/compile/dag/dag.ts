@@ -84,6 +84,8 @@ function addOptional(dag: Writable<Dag>, fields: Fields): void {
   const displayName = readText(fields.get("dag_display_name"));
   const description = readText(fields.get("description"));
   const runTimeoutSeconds = readTimeout(fields.get("dagrun_timeout"));
+  const lateAfterSeconds = readTimeout(fields.get("late_after"));
+  if (lateAfterSeconds !== undefined) dag.lateAfterSeconds = lateAfterSeconds;
   const failFast = fields.get("fail_fast");
   if (displayName !== undefined) dag.displayName = displayName;
   if (description !== undefined) dag.description = description;

@@ -25,6 +25,10 @@ export const DAG_KEYS: KeyTable = {
     default: DAG_DEFAULTS.maxActiveTasks,
   },
   dagrun_timeout: { type: "duration", about: "A run that takes longer fails." },
+  late_after: {
+    type: "duration",
+    about: "A run that has not ended this long after it was due raises an alert.",
+  },
   fail_fast: { type: "boolean", about: "The first failed task stops the run.", default: false },
   params: { type: "mapping", about: "Values that templates and functions read, and a trigger may override." },
   tags: { type: "texts", about: "Labels to filter by." },

@@ -1,0 +1,8 @@
+import type { AuditEvent } from "../store/audit.js";
+import type { Store } from "../store/store.js";
+
+/** Records a change that was made from the command line. */
+export function audit(store: Store, event: Omit<AuditEvent, "at" | "actor">): Promise<void> {
+  const actor = `cli:${process.env.USER ?? process.env.LOGNAME ?? process.getuid?.()}`;
+  return store.audit.record({ ...event, at: Date.now(), actor });
+}

@@ -1,0 +1,23 @@
+import type { ServerSettings } from "../project/server-settings.js";
+import { Alerts } from "./alerts/alerts.js";
+import type { Duty } from "./duty.js";
+import type { Leader } from "./leader.js";
+import { keepPruning } from "./prune.js";
+import type { Service } from "./service.js";
+
+/** What a leader does only when its settings ask for it. */
+export async function startUpkeep(
+  service: Service,
+  leader: Leader,
+  settings: ServerSettings,
+): Promise<Duty[]> {
+  const { store, clock, log } = service;
+  const { retentionSeconds, webhook } = settings;
+  const duties: Duty[] = [];
+  if (webhook !== undefined)
+    duties.push(await Alerts.start({ store, clock, log, leader }, { ...settings, webhook }));
+  if (retentionSeconds !== undefined) {
+    duties.push(keepPruning({ store, clock, log, home: service.settings.home }, retentionSeconds * 1000));
+  }
+  return duties;
+}

@@ -1,0 +1,33 @@
+import { existsSync, mkdirSync } from "node:fs";
+import { expect, test } from "vitest";
+import { runFolder } from "../../src/execute/paths.js";
+import { keepPruning } from "../../src/service/prune.js";
+import { dag, lanes, task } from "../support/model-dags.js";
+import { ScriptedEngine } from "../support/scripted-engine.js";
+
+const DAY = 86_400_000;
+
+test("retention deletes old runs whole, but no unfinished run and not a DAG's latest", async () => {
+  const rig = await ScriptedEngine.forThisTest();
+  const laned = dag("d", [lanes("g", [], [1]), task("t", [], { inLanes: "g" })]);
+  const [old, latest] = [await rig.start(laned), await rig.start(laned)];
+  await rig.play();
+  const unfinished = await rig.start(dag("d", [task("slow")]), { logicalDate: 0 });
+  mkdirSync(runFolder(rig.home, old), { recursive: true });
+  const { serial } = await rig.store.runs.find(old);
+  const pruned = [];
+  const duty = keepPruning({ ...rig, log: { info: ({ runs }) => pruned.push(runs) } }, 7 * DAY);
+  await rig.until(() => rig.clock.nextAlarm < Infinity);
+  await rig.wait(7 * DAY - 1);
+  expect(pruned).toEqual([]);
+  await rig.wait(DAY / 12);
+  await rig.until(() => pruned.length > 0);
+  await duty.stop();
+  expect((await rig.store.history.runs({}, 9)).map(({ id }) => id)).toEqual([unfinished, latest]);
+  expect([
+    await rig.store.tasks.countByState(serial),
+    await rig.store.tasks.countLanesByState(serial),
+  ]).toEqual([[], []]);
+  expect(existsSync(runFolder(rig.home, old))).toBe(false);
+  expect((await rig.read(latest)).states).toEqual({ "t[1]": "success" });
+});
