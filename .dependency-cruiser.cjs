@@ -11,6 +11,7 @@ const layers = [
   "execute",
   "engine",
   "project",
+  "testing",
   "service",
   "server",
   "cli",

@@ -4,7 +4,14 @@ import path from "node:path";
 import { build } from "esbuild";
 
 const FOLDER = "dist/bundle";
-const ENTRY_POINTS = ["cli/main", "execute/worker-main", "runtime/node-runner/main", "index"];
+const ENTRY_POINTS = [
+  "cli/main",
+  "execute/worker-main",
+  "runtime/node-runner/main",
+  "compile/typescript/child/main",
+  "testing/index",
+  "index",
+];
 /** On the path of every command. Other libraries load from node_modules, when they are needed. */
 const BUNDLED_LIBRARIES = [
   "@exodus/bytes",

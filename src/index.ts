@@ -4,6 +4,7 @@ export type { Dag } from "./model/dag.js";
 export type { Diagnostic } from "./model/diagnostic.js";
 export { FailTask, SkipLane, SkipTask, SlowDown } from "./runtime/signals.js";
 export type { TaskContext, Variables } from "./runtime/task-context.js";
+export * from "./sdk/index.js";
 export type { LoadedDags, LoadOptions };
 
 /** The DAGs that compile, and what is wrong with the rest. Task code imports this module, so the compiler loads late. */

@@ -6,7 +6,6 @@ import { Compiler } from "./compiler.js";
 import { Diagnostics } from "./diagnostics.js";
 import { checkPythonFiles, discover } from "./discovery/index.js";
 import type { Project } from "./project.js";
-import { startOfFile } from "./yaml/index.js";
 
 export interface ProjectOptions {
   /** A folder, or one file. */
@@ -37,7 +36,7 @@ export function projectOf(options: Omit<ProjectOptions, "dags">, folder: string)
   };
 }
 
-/** Every DAG under a folder, and every fault. Nothing of the user's is imported or run. */
+/** Every DAG under a folder, and every fault. Of the user's code only `*.dag.ts` files run, in a child process. */
 export async function compileProject(options: ProjectOptions): Promise<CompiledProject> {
   const diagnostics = new Diagnostics();
   const { env, limits, home } = projectOf(options, ".");
@@ -51,8 +50,7 @@ export async function compileProject(options: ProjectOptions): Promise<CompiledP
   });
   const compiler = new Compiler(projectOf(options, found.root));
   const results = found.yamlFiles.map((file) => compiler.compileFile(file));
-  for (const file of found.dagModules)
-    diagnostics.warning(startOfFile(file), "This file is not read: DAGs are written in YAML.");
+  for (const result of await compiler.compileModules(found.dagModules)) results.push(result);
   if (options.only === undefined) checkPythonFiles(found.pythonFiles, { diagnostics, limits });
   return combine(results, compiler.project, diagnostics.list);
 }

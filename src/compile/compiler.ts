@@ -57,6 +57,17 @@ export class Compiler {
     return this.#compile(file, [], (context) => givenNode(nodeFromData(data, startOfFile(file), context)));
   }
 
+  /** `*.dag.ts` files, in their order. Where there is none, nothing is loaded or started. */
+  async compileModules(files: readonly string[]): Promise<FileResult[]> {
+    if (files.length === 0) return [];
+    return (await import("./typescript/index.js")).compileDagModules(files, this);
+  }
+
+  /** The DAGs that a module's builders made. With no `root`, the module is at fault. */
+  compileNode(root: Node | undefined, file: string): FileResult {
+    return this.#compile(file, [], () => givenNode(root));
+  }
+
   #compile(
     file: string,
     earlier: readonly CompiledFleet[] | undefined,

@@ -13,6 +13,7 @@ import { readText } from "./read/basic.js";
 import { bindingOf, readBlock } from "./read/for-each.js";
 import { mentionsRow } from "./read/row-reads.js";
 import { checkLoadedRows, type ForEach, type LoadedRows } from "./rows/index.js";
+import { columnsAfter, rowSchemaOf } from "./rows/row-schema.js";
 import { addRow, type Field, Pass, type RowBinding, type Scope } from "./scope.js";
 import { shareWith } from "./share.js";
 import { type Node, type Place, positionOf, type Scalar } from "./yaml/index.js";
@@ -35,7 +36,11 @@ export function compileFleet(id: Scalar, config: DagConfig, forEach: Field, file
   pass.isOursAlone = true;
   const block = inputs.loadingFleet(() => readBlock(forEach));
   if (!block?.loaded) return broken;
-  const binding = bindingOf(block, "fleet");
+  const schema = rowSchemaOf(forEach.value);
+  const binding = {
+    ...bindingOf(block, "fleet"),
+    ...(schema && { columns: columnsAfter(schema, block.loaded.columns) }),
+  };
   const scope = addRow(forEach.scope, binding);
   if (!mentionsRow(id, scope)) {
     const hint = `Write something like ${id.text}_\${{ ${binding.name}${block.rules.key ? `.${block.rules.key}` : ""} }}.`;
@@ -47,7 +52,11 @@ export function compileFleet(id: Scalar, config: DagConfig, forEach: Field, file
 
   const duplicates: DuplicateKey[] = [];
   const onDuplicate = (duplicate: DuplicateKey): void => void duplicates.push(duplicate);
-  const rows = checkLoadedRows(block.loaded, block.rules, { diagnostics, onDuplicate });
+  const rows = checkLoadedRows(block.loaded, block.rules, {
+    diagnostics,
+    onDuplicate,
+    refine: schema?.refine,
+  });
   const count = rows.length.toLocaleString("en-US");
   const hint = "For many small jobs, put the for_each on a group: one DAG, with a lane for each row.";
   if (rows.length > project.limits.dags) {

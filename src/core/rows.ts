@@ -45,6 +45,7 @@ export function checkRows(
   rows: RowList,
   rules: RowRules,
   outerRows: Readonly<Record<string, Value>> = {},
+  refine: (typed: TypedRow) => TypedRow = (typed) => typed,
 ): CheckedRows {
   const typeRow = rowTyper(rows, rules);
   const passes = rowFilter(rules, outerRows);
@@ -53,7 +54,7 @@ export function checkRows(
   const duplicates: DuplicateKey[] = [];
 
   for (let position = 0; position < rows.length; position++) {
-    const typed = typeRow(position);
+    const typed = refine(typeRow(position));
     const unreadable = faultOfRow(rows[position] ?? null);
     const verdict = unreadable !== undefined || passes(typed);
     if (verdict === false) continue;

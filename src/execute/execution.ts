@@ -57,7 +57,7 @@ export class Execution implements Work, Watcher {
     private readonly plan: Plan,
     readonly attempt: Attempt,
     private readonly listener: AttemptListener,
-    private readonly runtime: Runtime,
+    private readonly runtime: Pick<Runtime, "call" | "command">,
     private readonly options: WorkerOptions,
   ) {
     this.run = plan.run;

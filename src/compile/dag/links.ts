@@ -1,5 +1,6 @@
 import type { Arg } from "../../model/arg.js";
 import { readList, readScalar } from "../read/basic.js";
+import { isFromCode } from "../read/final.js";
 import type { Field, Pass } from "../scope.js";
 import { describeNode, entryOf, type Scalar } from "../yaml/index.js";
 import type { Link } from "./edges.js";
@@ -47,7 +48,7 @@ export class Links {
 
   /** The reference that a whole value is, if it is one. It makes `to` come after what it names. */
   reference(to: Item, text: Scalar, readThere: ReadThere): Arg | undefined {
-    if (!/^[+X]|\.output/.test(text.text)) return undefined;
+    if (!/^[+X]|\.output/.test(text.text) || isFromCode(text)) return undefined;
     for (const [spelling, pattern] of SPELLINGS) {
       const [, name, single, double] = pattern.exec(text.text) ?? [];
       if (name === undefined) continue;

@@ -1,5 +1,6 @@
 import type { Arg, TemplateArg } from "../../model/arg.js";
 import { mappingOf } from "../../model/value.js";
+import { literalTemplate } from "../../sdk/escapes.js";
 import { checkTemplate, templateUses } from "../../template/index.js";
 import { dataOfObject } from "../dag-factory/time-objects.js";
 import { objectOf, type TypedObject } from "../dag-factory/typed-object.js";
@@ -7,6 +8,7 @@ import { pythonNameOf, unwrap } from "../dag-factory/wrappers.js";
 import { type Field, type Scope, withValue } from "../scope.js";
 import { collectionOf, entryOf, type Scalar, valueOfScalar, yamlReading } from "../yaml/index.js";
 import { readCallable } from "./code.js";
+import { isFromCode } from "./final.js";
 import { envValue, renderForFleet, variablesIn, warnOfRowOutsideForEach } from "./resolve.js";
 import { allowOnlyEnums, checkNotHidden, mentionsRow, rowUseOf } from "./row-reads.js";
 
@@ -38,7 +40,7 @@ export function readArg(field: Field, mode: ArgMode, depth = 0): Arg {
   const object = objectOf(withValue(field, node));
   if (object) return dataOfObject(object) ?? readObject(object, mode, depth + 1);
   const combiner = entryOf(node, "__and__") ?? entryOf(node, "__or__");
-  if (combiner)
+  if (combiner && !isFromCode(node))
     scope.pass.error(combiner.key, `${combiner.key.text} combines assets, and only in a schedule.`);
   if (node.kind === "mapping" && scope.rows.length > 0) {
     for (const { key, value } of node.entries) {
@@ -73,6 +75,7 @@ function readObject({ type, args, kwargs, field }: TypedObject, mode: ArgMode, d
 }
 
 function readTextArg(written: Scalar, scope: Scope, mode: ArgMode, depth: number): Arg {
+  if (isFromCode(written)) return written.text;
   const reference = mode.reference?.(written, depth);
   if (reference) return reference;
   let scalar = written;
@@ -99,6 +102,7 @@ function readTextArg(written: Scalar, scope: Scope, mode: ArgMode, depth: number
 /** The author's text, to be rendered when the task starts. Undefined when a `${{ }}` in it is at fault. */
 export function templateOf(scalar: Scalar, scope: Scope, mode: ArgMode): TemplateArg | undefined {
   const { pass } = scope;
+  if (isFromCode(scalar)) return { $: "template", source: literalTemplate(scalar.text) };
   const hasRows = mentionsRow(scalar, scope);
   if (hasRows) {
     const use = rowUseOf(scalar, scope);

@@ -17,6 +17,7 @@ import type { Project } from "../project.js";
 import type { Field } from "../scope.js";
 import type { Place } from "../yaml/index.js";
 import { mismatch, readScalar } from "./basic.js";
+import { isFromCode } from "./final.js";
 import { allowOnlyEnums } from "./row-reads.js";
 
 const IMPORT_PATH = /^[\p{L}_][\p{L}\p{N}_-]*(\.[\p{L}\p{N}_-]+)+$/u;
@@ -64,7 +65,8 @@ export function parseCallable(
   const [path, name] = hash === -1 ? [text, undefined] : [text.slice(0, hash), text.slice(hash + 1)];
   const runtime = NODE_FILE.test(path) ? "node" : extname(path) === ".py" ? "python" : undefined;
   if (runtime === undefined) return isImportPath(text) ? { runtime: "python", path: text } : undefined;
-  if (name === undefined ? runtime === "python" : !NAME.test(name)) return undefined;
+  const isInline = runtime === "node" && isFromCode(writtenAt);
+  if (name === undefined ? runtime === "python" : !isInline && !NAME.test(name)) return undefined;
   return { runtime, file: storedPath(path, writtenAt, project), name: name ?? "default" };
 }
 

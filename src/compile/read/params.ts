@@ -8,6 +8,7 @@ import { valueOfNode, yamlReading } from "../yaml/index.js";
 import { type ArgMode, readArg } from "./arg.js";
 import { readMapping, readText } from "./basic.js";
 import { isImportPath, readCallable } from "./code.js";
+import { isFromCode } from "./final.js";
 import { resolve } from "./resolve.js";
 import { mentionsRow } from "./row-reads.js";
 
@@ -67,7 +68,8 @@ export function readMacros(field: Field | undefined): Record<string, Arg> | unde
 function readMacro(macro: Field): Arg {
   const { value, scope } = macro;
   if (value.kind === "mapping" && !objectOf(macro)) return toMapping(readMacros(macro) ?? {});
-  if (value.kind !== "scalar" || typeof yamlReading(value) !== "string") return readArg(macro, UNRENDERED);
+  if (value.kind !== "scalar" || isFromCode(value) || typeof yamlReading(value) !== "string")
+    return readArg(macro, UNRENDERED);
   if (value.tag !== undefined || isImportPath(value.text) || value.text.includes("#")) {
     const callable = readCallable(macro);
     return callable ? { $: "callable", callable } : null;

@@ -4,11 +4,13 @@ import { mappingOf, type Value } from "../../model/value.js";
 import type { Diagnostics } from "../diagnostics.js";
 import { positionOf } from "../yaml/index.js";
 import type { LoadedRows } from "./for-each.js";
+import type { RowSchema } from "./row-schema.js";
 import { sentence } from "./table.js";
 
 export interface CheckOptions {
   readonly diagnostics: Diagnostics;
   readonly outerRows?: Readonly<Record<string, Value>>;
+  readonly refine?: RowSchema["refine"];
   /** How a bad row is reported. The default is an error, and a duplicate key always is one. */
   readonly severity?: "error" | "warning";
   readonly onDuplicate?: (duplicate: DuplicateKey) => void;
@@ -17,7 +19,7 @@ export interface CheckOptions {
 /** `checkRows`, with each bad row and duplicate key reported at its line. Bad rows are returned too. */
 export function checkLoadedRows(loaded: LoadedRows, rules: RowRules, options: CheckOptions): CheckedRow[] {
   const { diagnostics, outerRows, severity = "error" } = options;
-  const { rows, duplicates } = checkRows(loaded.rows, rules, outerRows);
+  const { rows, duplicates } = checkRows(loaded.rows, rules, outerRows, options.refine);
   // Rows from a variable or a function all have the place that names their source.
   const hasLines = loaded.source.kind === "file" || loaded.source.kind === "inline";
 

@@ -4,6 +4,7 @@ import { didYouMean } from "../../model/suggest.js";
 import type { Value } from "../../model/value.js";
 import type { Diagnostics } from "../diagnostics.js";
 import { absolutePath, CALLABLE_HINT, parseCallable } from "../read/code.js";
+import { isFromCode } from "../read/final.js";
 import { describeNode, isNull, type Mapping, type Node, type Place, valueOfNode } from "../yaml/index.js";
 import { readFields, textField } from "./fields.js";
 import { SOURCE_KEYS } from "./keys.js";
@@ -127,7 +128,7 @@ function readCallable(node: Node, { diagnostics, root }: SourceContext): Callabl
 
 /** The first text in a node that looks as if it read a row. */
 function findRowText(node: Node): Node | undefined {
-  if (node.kind === "scalar") return node.text.includes("${{") ? node : undefined;
+  if (node.kind === "scalar") return node.text.includes("${{") && !isFromCode(node) ? node : undefined;
   for (const part of node.kind === "list" ? node.items : node.entries.map(({ value }) => value)) {
     const found = findRowText(part);
     if (found) return found;

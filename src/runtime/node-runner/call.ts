@@ -2,16 +2,18 @@ import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
 import { describeCallable } from "../../model/arg.js";
 import { UserError } from "../../model/user-error.js";
+import { functionsInDags, isInsideDag } from "../dag-exports.js";
 import type { Result, Returned, Use } from "../protocol.js";
 import { Context } from "./context.js";
 import { Refusal, resultOfThrown } from "./failures.js";
-import type { Turn } from "./turn.js";
+import type { TaskTurn, Turn } from "./turn.js";
 import { namedArguments, positionalArguments, storable } from "./values.js";
 
 type Exports = Readonly<Record<string, unknown>>;
 type TaskFunction = (...args: unknown[]) => unknown;
 
 const loaded = new Map<string, Exports>();
+const finders = new Map<Exports, (name: string) => unknown>();
 
 /** Gives the result, and how long the function took once its module was loaded. */
 export async function takeTurn(turn: Turn): Promise<{ result: Result; ms: number }> {
@@ -47,6 +49,7 @@ async function load(bundle: string, turn: Turn): Promise<Exports> {
 
 function functionOf(exports: Exports, { task: { callable } }: Turn): TaskFunction {
   const { file = "", name = "" } = "file" in callable ? callable : {};
+  if (isInsideDag(name)) return functionInDag(exports, file, name);
   const found = Object.hasOwn(exports, name) ? exports[name] : name === "default" ? exports : undefined;
   if (typeof found === "function") return found as TaskFunction;
   if (Object.hasOwn(exports, name)) throw new UserError(`${describeCallable(callable)} is not a function`);
@@ -55,13 +58,21 @@ function functionOf(exports: Exports, { task: { callable } }: Turn): TaskFunctio
   throw new Refusal({ kind: "failed", error, missing: { name, among } });
 }
 
-function call(target: TaskFunction, turn: Turn): unknown {
+function functionInDag(exports: Exports, file: string, name: string): TaskFunction {
+  const find = finders.get(exports) ?? functionsInDags(exports);
+  finders.set(exports, find);
+  const found = find(name);
+  if (typeof found === "function") return found as TaskFunction;
+  throw new UserError(`${file} no longer exports a DAG with a function for "${name}"`);
+}
+
+export function call(target: TaskFunction, turn: TaskTurn): unknown {
   const [{ run }, { instance }] = [turn.task, turn.job];
   const context = run && instance && new Context(turn, run, instance);
   return target(...positionalArguments(turn), namedArguments(turn), context);
 }
 
-function returned(output: unknown, use: Use): Returned {
+export function returned(output: unknown, use: Use): Returned {
   switch (use) {
     case "effect":
       return { kind: "returned" };

@@ -3,7 +3,7 @@ import { fromValue } from "../../model/js-value.js";
 import type { Value } from "../../model/value.js";
 import { type InstanceFacts, idempotencyKey, type RunFacts } from "../protocol.js";
 import type { TaskContext, Variables } from "../task-context.js";
-import type { Turn } from "./turn.js";
+import type { TaskTurn } from "./turn.js";
 import { storable, withinLimit } from "./values.js";
 
 type Fields = Readonly<Record<string, unknown>>;
@@ -25,9 +25,9 @@ export class Context implements TaskContext {
   readonly params: Fields;
   readonly conf: Fields;
   readonly idempotencyKey: string;
-  readonly #turn: Turn;
+  readonly #turn: TaskTurn;
 
-  constructor(turn: Turn, run: RunFacts, instance: InstanceFacts) {
+  constructor(turn: TaskTurn, run: RunFacts, instance: InstanceFacts) {
     this.#turn = turn;
     this.runId = run.runId;
     this.dagId = run.dagId;

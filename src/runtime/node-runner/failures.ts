@@ -34,7 +34,7 @@ export function traceOf(thrown: unknown): string {
   return `${kept.join("\n").replace(/\n\{$/gm, " {")}\n`;
 }
 
-function summaryOf(thrown: unknown): string {
+export function summaryOf(thrown: unknown): string {
   if (!(thrown instanceof Error)) return typeof thrown === "string" ? thrown : inspect(thrown);
   const cause = thrown.cause instanceof Error ? ` (${thrown.cause.message})` : "";
   return `${thrown.name}: ${thrown.message}${cause}`;

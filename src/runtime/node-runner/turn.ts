@@ -2,6 +2,11 @@ import { UserError } from "../../model/user-error.js";
 import type { Job, LogAddress, Question, TaskInfo } from "../protocol.js";
 import type { Channel } from "./channel.js";
 
+/** What a function's arguments and context need of a turn. `dagfleet/testing` makes one in its own process. */
+export type TaskTurn = Pick<Turn, "task" | "job" | "signal" | "ask" | "mustBeRunning"> & {
+  readonly channel: Pick<Channel, "sendJson">;
+};
+
 /** One job's turn in a warm runner. Whatever the task leaves behind can still reach it afterwards. */
 export class Turn {
   isOver = false;

@@ -3,29 +3,29 @@ import { DEFAULT_LIMITS, pastLimit } from "../../model/limits.js";
 import { UserError } from "../../model/user-error.js";
 import { entriesOf, itemsOf, tagOf, type Value } from "../../model/value.js";
 import type { Resolved, ResolvedLeaf, StreamPage, StreamSource, TaskInfo } from "../protocol.js";
-import type { Turn } from "./turn.js";
+import type { TaskTurn } from "./turn.js";
 
 /** Room for the message around an output. The worker measures the output itself exactly. */
 const ENVELOPE_BYTES = 4096;
 
-export function positionalArguments(turn: Turn): unknown[] {
+export function positionalArguments(turn: TaskTurn): unknown[] {
   const items = itemsOf<ResolvedLeaf>(turn.job.args ?? []) ?? [];
   return items.map((item) => argumentOf(item, turn));
 }
 
-export function namedArguments(turn: Turn): Record<string, unknown> {
+export function namedArguments(turn: TaskTurn): Record<string, unknown> {
   const { kwargs = {}, templatesDict } = turn.job;
   const entries = [...(entriesOf<ResolvedLeaf>(kwargs) ?? [])];
   if (templatesDict !== undefined) entries.unshift(["templates_dict", templatesDict]);
   return Object.fromEntries(entries.map(([name, value]) => [name, argumentOf(value, turn)]));
 }
 
-function argumentOf(resolved: Resolved, turn: Turn): unknown {
+function argumentOf(resolved: Resolved, turn: TaskTurn): unknown {
   if (tagOf(resolved) !== "stream") return fromValue(resolved as Value);
   return streamOf((resolved as { source: StreamSource }).source, turn);
 }
 
-function streamOf(source: StreamSource, turn: Turn): AsyncIterable<unknown> {
+function streamOf(source: StreamSource, turn: TaskTurn): AsyncIterable<unknown> {
   return {
     async *[Symbol.asyncIterator]() {
       let page: StreamPage | undefined;

@@ -25,11 +25,15 @@ const PLACE_NAMES = {
 };
 
 /** One script of `entry` and the user's files that it imports, to be saved in `folder` (a real path). */
-export async function bundle(entry: string, folder: string): Promise<Bundle | Failed> {
+export async function bundle(
+  entry: string,
+  folder: string,
+  plugins: Plugin[] = [],
+): Promise<Bundle | Failed> {
   try {
-    const asModule = await bundleAs("esm", entry, folder);
+    const asModule = await bundleAs("esm", entry, folder, plugins);
     // CommonJS may lean on sloppy mode, which a module never has.
-    return asModule.isCommonJs ? await bundleAs("cjs", entry, folder) : asModule;
+    return asModule.isCommonJs ? await bundleAs("cjs", entry, folder, plugins) : asModule;
   } catch (error) {
     const [first] = (error as Partial<BuildFailure>).errors ?? [];
     if (first === undefined) throw error;
@@ -39,7 +43,7 @@ export async function bundle(entry: string, folder: string): Promise<Bundle | Fa
   }
 }
 
-async function bundleAs(format: "esm" | "cjs", entry: string, folder: string) {
+async function bundleAs(format: "esm" | "cjs", entry: string, folder: string, plugins: Plugin[]) {
   const stamps = new Map([[entry, stampOf(entry)]]);
   const requireFromEntry = `process.getBuiltinModule("module").createRequire(${JSON.stringify(entry)})`;
   const { outputFiles, metafile } = await build({
@@ -61,7 +65,7 @@ async function bundleAs(format: "esm" | "cjs", entry: string, folder: string) {
     define: PLACE_NAMES,
     banner: { js: `var require = ${requireFromEntry};` },
     logLevel: "silent",
-    plugins: [packagesStayOutside(stamps), filesKnowTheirPlace(stamps)],
+    plugins: [...plugins, packagesStayOutside(stamps), filesKnowTheirPlace(stamps)],
   });
   const entryPoint = Object.values(metafile.outputs)[0]?.entryPoint ?? "";
   return {
@@ -90,6 +94,9 @@ function packagesStayOutside(stamps: Map<string, string>): Plugin {
           });
           if (/^dagfleet($|\/)/.test(path)) return outside(createRequire(import.meta.url).resolve(path));
           const found = await bundler.resolve(path, { kind, resolveDir, importer, pluginData: RESOLVING });
+          // A project with no packages of its own can still give its rows a schema.
+          if (found.path === "" && /^zod($|\/)/.test(path))
+            return outside(createRequire(import.meta.url).resolve(path));
           // A package's JSON is bundled, as Node would import it only with an attribute.
           const isPackageCode =
             found.path.includes(`${sep}node_modules${sep}`) && extname(found.path) !== ".json";

@@ -1,0 +1,126 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import type { Socket } from "node:net";
+import { fileURLToPath } from "node:url";
+import type { Diagnostic, Position } from "../../model/diagnostic.js";
+import { pastLimit } from "../../model/limits.js";
+import type { Custody } from "../../runtime/process/custody.js";
+import { readLines } from "../../runtime/process/lines.js";
+import { exitOf, killGroups, withOffshoots } from "../../runtime/process/tree.js";
+import { describeExit } from "../../runtime/protocol.js";
+import type { Project } from "../project.js";
+import { startOfFile } from "../yaml/index.js";
+import type { Input } from "./inputs.js";
+import { type Answer, type Assignment, PIPES, type Report, type RowsToJudge } from "./messages.js";
+
+export const CHILD = fileURLToPath(
+  new URL("../../../dist/compile/typescript/child/main.js", import.meta.url),
+);
+
+/** How long the sampler has to say where the child is stuck. */
+const SAMPLE_MS = 2000;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** The process that evaluates one DAG file, and what it has reported so far. */
+export class Evaluator {
+  readonly inputs: Input[] = [];
+  readonly diagnostics: Diagnostic[] = [];
+  isTracked = true;
+  hasTimedOut = false;
+  readonly #child: ChildProcess;
+  #waitingAt: Position;
+  #isOver = false;
+  #answer: (answer: Answer) => void = () => {};
+
+  constructor(
+    file: string,
+    private readonly project: Project,
+    private readonly custody: Custody,
+  ) {
+    const { folder, limits, env } = project;
+    const assignment: Assignment = { file, folder, limits, scratch: custody.scratchPath() };
+    this.#waitingAt = startOfFile(file);
+    this.#child = spawn(process.execPath, [CHILD, JSON.stringify(assignment)], {
+      env,
+      stdio: ["ignore", "ignore", "ignore", "pipe", "pipe", "pipe"],
+      detached: true,
+    });
+    if (this.#child.pid !== undefined) custody.enter(this.#child.pid);
+    for (const pipe of this.#child.stdio ?? []) pipe?.on("error", () => {});
+    this.#child.on("error", ({ message }) => this.#fail(`This file could not be evaluated: ${message}.`));
+    if (this.#child.pid === undefined) return;
+    readLines(this.#pipe("reports"), (line) => this.#take(line));
+    readLines(this.#pipe("sampler"), (line) => this.#timeOut(JSON.parse(line) ?? undefined));
+    this.#pipe("rows").resume();
+    this.#child.on("close", (code, signal) => {
+      this.#fail(`The process that evaluates this file ${describeExit(exitOf(code, signal))}.`);
+    });
+  }
+
+  /** The next answer, or `failed` once the time limit has passed. */
+  async answer(): Promise<Answer> {
+    if (this.#isOver) return { type: "failed" };
+    let timer = setTimeout(
+      () => {
+        this.#pipe("sampler").write("\n");
+        timer = setTimeout(() => this.#timeOut(), SAMPLE_MS);
+      },
+      Math.min(this.project.limits.dag_file_seconds * 1000, LONGEST_TIMER_MS),
+    );
+    return new Promise<Answer>((resolve) => {
+      this.#answer = resolve;
+    }).finally(() => clearTimeout(timer));
+  }
+
+  judge(rows: RowsToJudge): Promise<Answer> {
+    this.#pipe("rows").end(JSON.stringify(rows));
+    return this.answer();
+  }
+
+  /** Resolves when it is dead, with whatever it started. */
+  async end(): Promise<void> {
+    this.#isOver = true;
+    const { pid } = this.#child;
+    if (pid === undefined) return;
+    await killGroups(this.isTracked ? new Set([pid]) : withOffshoots([pid]));
+    this.custody.release(pid);
+    for (const pipe of this.#child.stdio) pipe?.destroy();
+  }
+
+  #pipe(name: keyof typeof PIPES): Socket {
+    return this.#child.stdio.at(PIPES[name]) as Socket;
+  }
+
+  #take(line: string): void {
+    if (this.#isOver) return;
+    let report: Report;
+    try {
+      report = JSON.parse(line);
+    } catch {
+      this.#fail(`This file writes to file descriptor ${PIPES.reports}, which is dagfleet's.`);
+      return;
+    }
+    if (report.type === "input") this.inputs.push(report.input);
+    else if (report.type === "untracked") this.isTracked = false;
+    else if (report.type === "waiting") this.#waitingAt = report.at;
+    else if (report.type === "diagnostic") this.diagnostics.push(report.diagnostic);
+    else {
+      this.#isOver = report.type !== "evaluated";
+      this.#answer(report);
+    }
+  }
+
+  #timeOut(at = this.#waitingAt): void {
+    if (this.#isOver) return;
+    this.hasTimedOut = true;
+    this.#waitingAt = at;
+    const finding = "Evaluating this file took too many seconds";
+    this.#fail(`${pastLimit(finding, "dag_file_seconds", this.project.limits)}. It had got to here.`);
+  }
+
+  #fail(message: string): void {
+    if (this.#isOver) return;
+    this.#isOver = true;
+    this.diagnostics.push({ severity: "error", message, ...this.#waitingAt });
+    this.#answer({ type: "failed" });
+  }
+}

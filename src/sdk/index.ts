@@ -1,0 +1,11 @@
+export { dag, type FleetOptions, fleet } from "./dags.js";
+export type { DagDefinition } from "./definition.js";
+export { forEach, group, type LaneOptions, type Lanes, type TaskGroup } from "./groups.js";
+export { type Expandable, type Mapped, mapped } from "./mapped.js";
+export type * from "./option-types.js";
+export { type PythonFunction, type PythonObject, python, pythonObject } from "./python.js";
+export type { ColumnRules, Columns, Lane } from "./row-types.js";
+export { type RowSource, rowsFrom, rowsFromEnv, table } from "./rows.js";
+export { branch, operator, sensor, shell, shortCircuit, task } from "./tasks.js";
+export { ds, env, expr, jinja, param, pushed, sh, stream, text } from "./templates.js";
+export type { Command, Input, Output, Ref, Results, Row, Setting, Stream, Upstream } from "./value-types.js";

@@ -1,0 +1,3 @@
+export { loadDags } from "./load-dags.js";
+export { runDag } from "./run-dag.js";
+export type * from "./types.js";
