@@ -20,4 +20,4 @@ dagfleet("show", "best_sellers");
 dagfleet("run");
 const dags = JSON.parse(execFileSync(process.execPath, [CLI, "list", "--json"], { env, encoding: "utf8" }));
 for (const { dag_id, fleet } of dags) dagfleet("logs", dag_id, fleet ? "announce" : "report");
-console.log("\nTo make it your own: npx dagfleet init ../my-project --template quickstart");
+console.log("\nTo make it your own: npm link, then dagfleet init ../my-project --template quickstart");

@@ -85,6 +85,18 @@ test("a fault in thousands of rows is counted, and hides no other", () => {
   expect(printed({ "a.csv": "" }, rows, { all: true }).match(/: error:/g)).toHaveLength(5000);
 });
 
+test("two faults that read alike are counted apart", () => {
+  const keys = ["retrys", "shedule"];
+  const faults = Array.from({ length: 40 }, (_, index) => ({
+    line: index + 1,
+    message: `"${keys[index % 2]}" is no key.`,
+  }));
+  expect(printed({ "a.yml": "" }, faults).match(/^\d+ more errors like this, on lines \d+, \d+/gm)).toEqual([
+    "17 more errors like this, on lines 7, 9",
+    "17 more errors like this, on lines 8, 10",
+  ]);
+});
+
 test("check names a file that is slow to load", () => {
   const files = [
     { file: "quick.yml", milliseconds: 20, dags: [1] },

@@ -1,4 +1,5 @@
 import type { Diagnostic } from "../../model/diagnostic.js";
+import { groupBy } from "../../project/group-by.js";
 
 /** A diagnostic to show, and the later ones of its kind that are only counted. */
 export interface Shown {
@@ -13,27 +14,26 @@ const FEWEST_COUNTED = 3;
 
 /** Sorts diagnostics by place, and keeps the first few of each kind. */
 export function foldAlike(diagnostics: readonly Diagnostic[]): Shown[] {
-  const kinds = new Map<string, Diagnostic[]>();
-  for (const diagnostic of diagnostics.toSorted(byPlace)) {
-    const kind = kindOf(diagnostic);
-    if (!kinds.get(kind)?.push(diagnostic)) kinds.set(kind, [diagnostic]);
-  }
-  return [...kinds.values()].flatMap(fold).sort((one, other) => byPlace(one.diagnostic, other.diagnostic));
+  return groupBy(diagnostics.toSorted(byPlace), (diagnostic) => kindOf(diagnostic))
+    .flatMap((alike) => {
+      // A few different messages are different faults, such as two misspelt keys. Many are one fault in many rows.
+      const identical = groupBy(alike, ({ message }) => message);
+      return identical.length > MOST_ALIKE
+        ? fold(alike, MOST_ALIKE)
+        : identical.flatMap((same) => fold(same, MOST_IDENTICAL));
+    })
+    .sort((one, other) => byPlace(one.diagnostic, other.diagnostic));
 }
 
 export function unfolded(diagnostics: readonly Diagnostic[]): Shown[] {
   return diagnostics.toSorted(byPlace).map((diagnostic) => ({ diagnostic, others: [] }));
 }
 
-function fold(alike: readonly Diagnostic[]): Shown[] {
-  const kept: Diagnostic[] = [];
-  const others: Diagnostic[] = [];
-  for (const diagnostic of alike) {
-    const repeats = kept.filter(({ message }) => message === diagnostic.message).length;
-    (kept.length < MOST_ALIKE && repeats < MOST_IDENTICAL ? kept : others).push(diagnostic);
-  }
-  if (others.length < FEWEST_COUNTED) return unfolded(alike);
-  return kept.map((diagnostic) => ({ diagnostic, others: diagnostic === kept.at(-1) ? others : [] }));
+function fold(alike: readonly Diagnostic[], most: number): Shown[] {
+  if (alike.length < most + FEWEST_COUNTED) return unfolded(alike);
+  return alike
+    .slice(0, most)
+    .map((diagnostic, index) => ({ diagnostic, others: index === most - 1 ? alike.slice(most) : [] }));
 }
 
 /** The message without the values that vary from row to row. A column's name stays: each has its own faults. */

@@ -38,7 +38,9 @@ export function checkLines(
     ({ file, milliseconds, dags }) =>
       `${printable(shortPath(file))} is slow to load: ${formatDuration(milliseconds)} for ${plural(dags.length, "DAG")}.`,
   );
-  return [`${loaded}${imported}.`, ...slow, `${verdict.join(", ")}.`];
+  const hasOld = diagnostics.some(({ message }) => /is an old (spelling|import path)/.test(message));
+  const advice = hasOld ? ["dagfleet convert rewrites old spellings."] : [];
+  return [`${loaded}${imported}.`, ...slow, ...advice, `${verdict.join(", ")}.`];
 }
 
 export function checkJson({ project, diagnostics, functions, loadMs, importMs }: CheckReport): object {

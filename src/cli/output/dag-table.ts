@@ -1,5 +1,6 @@
 import type { CompiledDag } from "../../compile/index.js";
 import { describeSchedule } from "../../core/timetable/describe.js";
+import { groupBy } from "../../project/group-by.js";
 import { clipped, inColumns, someOf } from "./layout.js";
 import { formatCount, type Paint, plural, printable, shortPath } from "./text.js";
 
@@ -17,14 +18,16 @@ export function dagTable(
   };
   const rows = all
     ? dags.map((compiled) => [...cellsOf(compiled), fileOf(compiled)])
-    : inFleets(dags).flatMap(([first, ...others]) => {
-        if (first.dag.fleet === undefined) return [[...cellsOf(first), fileOf(first)]];
-        const heading = `${printable(first.dag.fleet.template)}: ${plural(others.length + 1, "DAG")}`;
-        return [
-          [paint("bold", heading), "", "", "", fileOf(first)],
-          ...memberRows([first, ...others], paint),
-        ];
-      });
+    : groupBy(dags, ({ dag, file }) => [file, dag.fleet?.template ?? dag.id]).flatMap(
+        ([first, ...others]) => {
+          if (first.dag.fleet === undefined) return [[...cellsOf(first), fileOf(first)]];
+          const heading = `${printable(first.dag.fleet.template)}: ${plural(others.length + 1, "DAG")}`;
+          return [
+            [paint("bold", heading), "", "", "", fileOf(first)],
+            ...memberRows([first, ...others], paint),
+          ];
+        },
+      );
   const hasTags = dags.some(({ dag }) => dag.tags.length > 0);
   const [header = "", ...lines] = inColumns([
     ["DAG", "SCHEDULE", "TASKS", hasTags ? "TAGS" : "", "FILE"],
@@ -43,14 +46,4 @@ function memberRows(members: readonly CompiledDag[], paint: Paint): string[][] {
   const rows = shown.map((member) => cellsOf(member, "  "));
   const hidden = members.length - shown.length;
   return hidden > 0 ? [...rows, [paint("dim", `  and ${formatCount(hidden)} more (--all)`)]] : rows;
-}
-
-/** A DAG that is written out stands alone. */
-function inFleets(dags: readonly CompiledDag[]): [CompiledDag, ...CompiledDag[]][] {
-  const fleets = new Map<string, [CompiledDag, ...CompiledDag[]]>();
-  for (const compiled of dags) {
-    const name = `${compiled.file}\n${compiled.dag.fleet?.template ?? compiled.dag.id}`;
-    if (!fleets.get(name)?.push(compiled)) fleets.set(name, [compiled]);
-  }
-  return [...fleets.values()];
 }

@@ -1,6 +1,7 @@
 import type { Dag } from "../../model/dag.js";
+import { groupBy } from "../../project/group-by.js";
 import type { Change, Plan } from "../../project/plan/index.js";
-import { groupBy, type Theme, themesOf } from "../../project/plan/themes.js";
+import { type Theme, themesOf } from "../../project/plan/themes.js";
 import { clipped, someOf } from "./layout.js";
 import { formatCount, type Paint, plural, printable } from "./text.js";
 
@@ -30,7 +31,7 @@ export function planLines(plan: Plan, options: PlanOptions): string[] {
   };
   const listed = (kind: "added" | "removed" | "broken", note = ""): string[] =>
     atMost(
-      groupBy(plan[kind], ({ fleet, id }) => [fleet?.template ?? id]).map((dags) => [
+      groupBy(plan[kind], ({ fleet, id }) => fleet?.template ?? id).map((dags) => [
         `${mark(kind)} ${nameDags(dags, options)}${note}`,
       ]),
     );

@@ -1,4 +1,5 @@
 import type { Dag } from "../../model/dag.js";
+import { groupBy } from "../group-by.js";
 import type { Change, ChangedDag } from "./index.js";
 
 /** Changes that the same DAGs share. */
@@ -31,13 +32,4 @@ export function themesOf(changed: readonly ChangedDag[], mostValues: number): Th
   return groupBy(shared, ({ dags }) => dags.map(({ id }) => id))
     .map((parts) => ({ dags: parts[0].dags, changes: parts.map(({ change }) => change) }))
     .sort((one, other) => other.dags.length - one.dags.length);
-}
-
-export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => unknown[]): [Item, ...Item[]][] {
-  const groups = new Map<string, [Item, ...Item[]]>();
-  for (const item of items) {
-    const key = JSON.stringify(keyOf(item));
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return [...groups.values()];
 }
