@@ -56,7 +56,10 @@ export function readDag(id: string, config: DagConfig, scope: Scope): { dag: Dag
     id,
     tags: [...new Set(readList(fields.get("tags")).flatMap((tag) => readText(tag) ?? []))],
     params: readParams(fields.get("params")),
-    ...timing,
+    schedule: timing.schedule,
+    timezone: zone,
+    catchup: timing.catchup,
+    maxActiveRuns: timing.maxActiveRuns,
     startsPaused: readBoolean(fields.get("is_paused_upon_creation")) ?? true,
     maxActiveTasks,
     templates,
@@ -64,6 +67,8 @@ export function readDag(id: string, config: DagConfig, scope: Scope): { dag: Dag
     laneGroups: graph.laneGroups.map((lanes) => ({ ...lanes, maxActive: lanes.maxActive ?? maxActiveTasks })),
     tasks: graph.tasks,
   };
+  if (timing.startDate) dag.startDate = timing.startDate;
+  if (timing.endDate) dag.endDate = timing.endDate;
   addOptional(dag, fields);
   if (airflowOnly) dag.airflowOnly = airflowOnly;
   pass.reportDifferences();

@@ -10,7 +10,7 @@ import { givenField } from "./operator.js";
 import { readSchedule } from "./schedule.js";
 import type { SettingValues } from "./settings.js";
 
-type Timing = Pick<Dag, "schedule" | "timezone" | "startDate" | "endDate" | "catchup" | "maxActiveRuns">;
+type Timing = Pick<Dag, "schedule" | "startDate" | "endDate" | "catchup" | "maxActiveRuns">;
 
 export function readDagZone(dag: Fields, defaultArgs: Fields): string {
   return readZone(dag.get("timezone")) ?? readZone(defaultArgs.get("timezone")) ?? DAG_DEFAULTS.timezone;
@@ -49,9 +49,8 @@ export function readTiming(
   if (!dag.has("schedule")) noteMissingSchedule(dag, defaultArgs, pass);
   return {
     schedule,
-    timezone,
-    ...(startDate && { startDate }),
-    ...(endDate && { endDate }),
+    startDate,
+    endDate,
     catchup,
     maxActiveRuns: maxActiveRuns ?? (isContinuous ? 1 : DAG_DEFAULTS.maxActiveRuns),
   };
