@@ -73,8 +73,12 @@ function inThisProcess(engine: Engine, runCount: number): Followed {
     progress: engineProgress(engine, runCount),
     trigger: (requests) => engine.createRuns(requests),
     clear: (runId, selection) => engine.clear(runId, selection),
-    cancel: (runIds, reason) => engine.cancel(runIds, reason),
-    whenEnded: (runIds) => Promise.all(runIds.map((id) => engine.whenEnded(id))),
+    // Runs that tasks have triggered live in this engine too, and end with it.
+    cancel: (_, reason) => engine.cancel([...engine.liveRuns.keys()], reason),
+    async whenEnded(runIds) {
+      await engine.whenIdle();
+      return Promise.all(runIds.map((id) => engine.whenEnded(id)));
+    },
   };
 }
 

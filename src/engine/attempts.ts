@@ -7,7 +7,11 @@ import type { Task } from "../model/dag.js";
 import { locate } from "./outputs.js";
 
 /** All that a worker needs to carry out the try that `instance` has just begun. */
-export function attemptOf({ node, record }: Instance, runId: string, token: number): Attempt {
+export function attemptOf(
+  { node, record }: Pick<Instance, "node" | "record">,
+  runId: string,
+  token: number,
+): Attempt {
   const { frame, settings, vertex } = node;
   return {
     token,

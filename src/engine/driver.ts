@@ -5,6 +5,7 @@ import type { Attempt, Outcome } from "../model/attempt.js";
 import type { RunChanges } from "../model/records.js";
 import { UserError } from "../model/user-error.js";
 import { Admission } from "./admission.js";
+import { Callbacks } from "./callbacks.js";
 import { commitRuns } from "./commit.js";
 import { expand } from "./expansion.js";
 import { Flights } from "./flights.js";
@@ -12,6 +13,7 @@ import { hostOf, storedState } from "./hosts.js";
 import type { Interruption, LiveRun } from "./live-run.js";
 import { Loop } from "./loop.js";
 import type { EngineOptions } from "./options.js";
+import type { OtherRuns } from "./other-runs.js";
 import { PastRuns } from "./past-runs.js";
 import { answersFor } from "./queries.js";
 import { Timers } from "./timers.js";
@@ -34,15 +36,20 @@ export class Driver {
   readonly dispatcher: Dispatcher;
   readonly flights: Flights;
   readonly pastRuns: PastRuns;
+  private readonly callbacks = new Callbacks(() => this.flights.newToken());
   private readonly timers: Timers;
   private readonly executor: Executor;
   /** Runs with consequences still to be drawn. */
   private readonly stirred = new Set<LiveRun>();
   private readonly uncommitted = new Set<LiveRun>();
+  readonly onIdle: (() => void)[] = [];
   private onDrained: (() => void) | undefined;
   private stopping = false;
 
-  constructor(readonly options: EngineOptions) {
+  constructor(
+    readonly options: EngineOptions,
+    otherRuns: OtherRuns,
+  ) {
     const { clock, store, patience } = options;
     this.timers = new Timers(clock, () => this.loop.wake());
     this.dispatcher = new Dispatcher(options.capacity);
@@ -52,7 +59,9 @@ export class Driver {
       finished: (token, outcome) => this.loop.post(() => this.finished(token, outcome)),
       askFor: (token) => {
         const { run, instance } = this.flights.find(token) ?? {};
-        if (run && instance) return answersFor(store, run.record.serial, instance);
+        if (run && instance) return answersFor(store, otherRuns, run.record, instance);
+        const call = this.callbacks.find(token);
+        if (call) return answersFor(store, otherRuns, call.run.record, call);
         return () => Promise.reject(new UserError("this try has been stopped"));
       },
     });
@@ -113,8 +122,13 @@ export class Driver {
   }
 
   private finished(token: number, outcome: Outcome): void {
-    const run = this.flights.land(token, outcome, this.options.clock.now());
-    if (run && !run.hasEnded) this.stirred.add(run);
+    const { run, instance } = this.flights.land(token, outcome, this.options.clock.now()) ?? {};
+    if (run && instance) {
+      this.callbacks.afterTry(run, instance);
+      this.stirred.add(run);
+    }
+    const calledBack = run ? undefined : this.callbacks.finished(token);
+    if (calledBack?.hasEnded && this.runs.get(calledBack.record.id) !== calledBack) this.letGo(calledBack);
   }
 
   private async step(): Promise<void> {
@@ -129,7 +143,9 @@ export class Driver {
     this.dispatch(attempts);
     this.timers.arm(draining ? Infinity : this.dispatcher.nextOpening(clock.now()));
     if (admitted.length === RUN_STARTS_PER_STEP || this.pastRuns.needsReview) this.loop.wake();
-    if (this.flights.size === 0) this.onDrained?.();
+    if (this.flights.size + this.callbacks.size > 0) return;
+    this.onDrained?.();
+    if (this.runs.size === 0) for (const notify of this.onIdle.splice(0)) notify();
   }
 
   private async start(run: LiveRun): Promise<void> {
@@ -207,6 +223,7 @@ export class Driver {
     this.abandonMachine(run);
     this.flights.cancelDisowned(run);
     this.admission.remove(run);
+    this.callbacks.afterRun(run);
     this.uncommitted.add(run);
     this.loop.wake();
   }
@@ -242,7 +259,14 @@ export class Driver {
   private close(run: LiveRun): void {
     this.runs.delete(run.record.id);
     this.dispatcher.gates.forgetRun(run.record.id);
-    if (run.machine) this.executor.closeRun(run.record.id);
+    this.letGo(run);
+  }
+
+  /** For a run whose end is on disk. Its callbacks may still need the executor to know it. */
+  private letGo(run: LiveRun): void {
+    if (run.openCallbacks > 0) return;
+    const { id } = run.record;
+    if (run.machine && !this.runs.get(id)?.machine) this.executor.closeRun(id);
     for (const notify of run.onEnd) notify(run.record);
   }
 
@@ -252,6 +276,7 @@ export class Driver {
       this.loop.post(() => this.finished(token, { kind: "success" }));
       return false;
     });
+    real.push(...this.callbacks.take());
     if (real.length > 0) this.executor.start(real);
   }
 }

@@ -8,24 +8,28 @@ import { Driver, type RunObserver } from "./driver.js";
 import { LiveRun } from "./live-run.js";
 import { type RunRequest, storeRuns } from "./new-run.js";
 import type { EngineOptions } from "./options.js";
+import { OtherRuns } from "./other-runs.js";
 import { findRun, reopenRun } from "./stored-runs.js";
 
 export const CANCELLED = "the run was cancelled";
 
 /** What can be asked of the engine. Each request is carried out between two steps of its loop. */
 export class Engine {
+  private readonly driver: Driver;
+
   private constructor(
     private readonly options: EngineOptions,
-    private readonly driver: Driver,
     /** Marks this engine's runs, and names the lock that shows it to be alive. */
     readonly id: string,
     private readonly lock: Lock,
-  ) {}
+  ) {
+    this.driver = new Driver(options, new OtherRuns(this, options));
+  }
 
   static async start(options: EngineOptions): Promise<Engine> {
     const id = `engine-${randomBytes(8).toString("hex")}`;
     const lock = (await options.store.tryLock(id)) as Lock;
-    return new Engine(options, new Driver(options), id, lock);
+    return new Engine(options, id, lock);
   }
 
   observe(observer: RunObserver): () => void {
@@ -120,6 +124,13 @@ export class Engine {
     const run = this.driver.runs.get(runId);
     if (run) return this.driver.loop.unlessFailed((resolve) => run.onEnd.push(resolve));
     return findRun(this.options.store, runId);
+  }
+
+  /** Resolves once no run is left, those that tasks have triggered included, and no callback. */
+  whenIdle(): Promise<void> {
+    return this.driver.loop.unlessFailed((resolve) =>
+      this.driver.loop.post(() => void this.driver.onIdle.push(resolve)),
+    );
   }
 
   /** Starts nothing more, and resolves once the result of every running task is on disk. */

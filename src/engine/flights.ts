@@ -33,6 +33,10 @@ export class Flights {
     return this.byToken.size;
   }
 
+  newToken(): number {
+    return this.nextToken++;
+  }
+
   find(token: number): Flight | undefined {
     return this.byToken.get(token);
   }
@@ -40,7 +44,7 @@ export class Flights {
   /** Begins the try. The attempt must not be started before that is on disk. */
   board(run: LiveRun, turn: Turn): Attempt {
     const { instance } = turn;
-    const flight = { token: this.nextToken++, run, turn, instance };
+    const flight = { token: this.newToken(), run, turn, instance };
     this.byToken.set(flight.token, flight);
     run.flights.add(flight);
     instance.begin();
@@ -53,8 +57,8 @@ export class Flights {
     if (turn) this.timers.add(time, () => this.dispatcher.spendPermit(turn, time));
   }
 
-  /** Returns the run that the outcome changed. A token that is not in flight is refused. */
-  land(token: number, outcome: Outcome, now: number): LiveRun | undefined {
+  /** Returns the flight that has ended. A token that is not in flight is refused. */
+  land(token: number, outcome: Outcome, now: number): Flight | undefined {
     const flight = this.byToken.get(token);
     if (!flight) return undefined;
     this.byToken.delete(token);
@@ -64,7 +68,7 @@ export class Flights {
       this.dispatcher.pause(flight.turn, now + outcome.seconds * 1000);
     }
     flight.instance?.finish(outcome);
-    return flight.run;
+    return flight;
   }
 
   /** Gives a running attempt to the instance that now stands for its task. */

@@ -23,6 +23,8 @@ export class LiveRun {
   interruption: Interruption | undefined;
   /** The record has changed since the last commit. */
   recordChanged = false;
+  /** Callbacks that are waiting or running. */
+  openCallbacks = 0;
   readonly flights = new Set<Flight>();
   readonly timers = new Set<Timer>();
   readonly onEnd: ((record: RunRecord) => void)[] = [];

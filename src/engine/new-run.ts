@@ -12,6 +12,8 @@ export interface RunRequest
   readonly dag: Dag;
   readonly version: string;
   readonly versionIsStored?: boolean;
+  readonly id?: string;
+  readonly cause?: string;
 }
 
 /** Within a transaction. A run with no owner waits for a server. */
@@ -29,7 +31,7 @@ export async function storeRuns(
 function newRunRecord(request: RunRequest, owner: string | null, now: number): Omit<RunRecord, "serial"> {
   const { logicalDate = now } = request;
   return {
-    id: newRunId(now),
+    id: request.id ?? newRunId(now),
     dagId: request.dag.id,
     version: request.version,
     type: request.type ?? "manual",
@@ -44,11 +46,12 @@ function newRunRecord(request: RunRequest, owner: string | null, now: number): O
     endedAt: null,
     error: null,
     owner,
+    cause: request.cause ?? null,
   };
 }
 
 /** As in `20260315-093000-5f2c81d04b7e`: sorts by time, and holds nothing that a user wrote. */
-function newRunId(now: number): string {
+export function newRunId(now: number, tail = randomBytes(6).toString("hex")): string {
   const time = new Date(now).toISOString().slice(0, 19).replace(/[-:]/g, "").replace("T", "-");
-  return `${time}-${randomBytes(6).toString("hex")}`;
+  return `${time}-${tail}`;
 }

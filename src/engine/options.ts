@@ -5,6 +5,7 @@ import type { Limits } from "../model/limits.js";
 import type { Value } from "../model/value.js";
 import type { Store } from "../store/store.js";
 import type { Clock } from "./clock.js";
+import type { RunRequest } from "./new-run.js";
 
 export interface EngineOptions {
   readonly store: Store;
@@ -14,8 +15,19 @@ export interface EngineOptions {
   createExecutor(listener: ExecutorListener): Executor;
   /** Gives the value of an output that was too large to keep in the store. */
   readOutput(output: Output): Promise<Value>;
+  readonly dags: DagSource;
   /** Given by a server, which stays up: it can wait for a person to mend a past run, or to free the disk. */
   readonly patience?: Patience;
+}
+
+/** The DAGs that tasks may trigger or wait for. */
+export interface DagSource {
+  find(dagId: string): Promise<Pick<RunRequest, "dag" | "version"> | undefined>;
+  /** Throws if the run could not go through. */
+  requestRun(
+    target: Pick<RunRequest, "dag" | "version">,
+    run: { conf: Value; logicalDate: number },
+  ): Promise<RunRequest>;
 }
 
 export interface Patience {

@@ -1,6 +1,8 @@
 import type { Instance } from "../core/run/instance.js";
 import type { Ask, Queries } from "../model/attempt.js";
+import type { RunRecord } from "../model/records.js";
 import type { Store } from "../store/store.js";
+import type { OtherRuns } from "./other-runs.js";
 import { NO_OUTPUT, OutputReader } from "./outputs.js";
 
 type Handlers = {
@@ -8,8 +10,13 @@ type Handlers = {
 };
 
 /** Answers what a running task asks, from where it stands in its run. */
-export function answersFor(store: Store, run: number, { node }: Instance): Ask {
-  const reader = new OutputReader(store, run, node.frame);
+export function answersFor(
+  store: Store,
+  otherRuns: OtherRuns,
+  run: RunRecord,
+  { node, record }: Pick<Instance, "node" | "record">,
+): Ask {
+  const reader = new OutputReader(store, run.serial, node.frame);
   const find = (name: string) => node.frame.run.graph.find(name, node.vertex.task);
   const handlers: Handlers = {
     async output({ task, ...query }) {
@@ -20,6 +27,8 @@ export function answersFor(store: Store, run: number, { node }: Instance): Ask {
       const target = find(group);
       return target && "lanes" in target ? reader.lanes(target, cursor) : { many: true, items: [] };
     },
+    triggerRun: (query) => otherRuns.trigger(query, { run, record }),
+    runStates: (query) => otherRuns.states(query),
     getVariable: async ({ name }) => ({ value: await store.variables.get(name) }),
     async setVariable({ name, value }) {
       await (value === undefined ? store.variables.delete(name) : store.variables.set(name, value));

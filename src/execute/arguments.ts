@@ -40,7 +40,10 @@ export class Arguments {
     const args = isLater ? task.args : this.#withItem(task.args);
     const resolved: Record<string, Resolved> = {};
     for (const [name, arg] of Object.entries(args)) {
-      const value = await this.#resolve(arg, this.#rendererOf(name, args)).catch(naming(name));
+      const isHook = this.plan.operator?.parameters[name]?.type === "function";
+      const value = isHook
+        ? (arg as Resolved)
+        : await this.#resolve(arg, this.#rendererOf(name, args)).catch(naming(name));
       if (value !== undefined) resolved[name] = value;
     }
     if (isLater) {

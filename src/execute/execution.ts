@@ -1,3 +1,4 @@
+import type { Callable } from "../model/arg.js";
 import type { Ask, Attempt, Outcome, RunInfo } from "../model/attempt.js";
 import type { Task } from "../model/dag.js";
 import type { Limits } from "../model/limits.js";
@@ -32,6 +33,13 @@ const TEMPLATE_TAG = /\{[{%#]/;
 export interface AttemptListener {
   started(): void;
   readonly ask: Ask;
+}
+
+/** Whatever ended a hook without a result ends its task the same way. */
+class UnfinishedHook extends Error {
+  constructor(readonly verdict: Verdict) {
+    super(verdict.kind);
+  }
 }
 
 /** One attempt, from its arguments to its outcome. */
@@ -102,6 +110,18 @@ export class Execution implements Work, Watcher {
     const call = { args: args.op_args, kwargs: args.op_kwargs, templatesDict: args.templates_dict, instance };
     this.#again = again;
     return this.runtime.call(info, call, this, this.task.reuseProcess);
+  }
+
+  async callHook(callable: Callable, args: readonly Value[]): Promise<Value> {
+    const plan = this.plan.forFunction({ callable });
+    const info = await taskInfo(plan, "hook", this.#arguments, this.options);
+    const result = await this.runtime.call(info, { args, instance: instanceFacts(plan, this.attempt) }, this);
+    if (result.kind === "returned") return result.value ?? null;
+    throw new UnfinishedHook(result);
+  }
+
+  get ask(): Ask {
+    return this.listener.ask;
   }
 
   command(command: Command, filter = (output: Buffer) => output): Promise<CommandResult> {
@@ -191,7 +211,12 @@ export class Execution implements Work, Watcher {
     const args = this.#arguments.ready() ?? (await this.brake.race(this.#arguments.resolve()));
     if (args === undefined) return INTERRUPTED;
     this.args = args;
-    return operator.execute(this);
+    try {
+      return await operator.execute(this);
+    } catch (error) {
+      if (error instanceof UnfinishedHook) return error.verdict;
+      throw error;
+    }
   }
 
   #conclude(verdict: Verdict): Outcome | Promise<Outcome> {
@@ -234,7 +259,8 @@ export class Execution implements Work, Watcher {
 
   async #fail(failure: Failed): Promise<Outcome> {
     const error = describeFailure(failure, this.options.dagsFolder);
-    this.note(`Failed: ${error}`);
+    const { callback } = this.attempt;
+    this.note(`${callback ? `on_${callback.event}_callback failed` : "Failed"}: ${error}`);
     this.#outputs.delete("return_value");
     const outputs = await keepOutputs(this.#outputs, this.run.id, this.options).catch(() => undefined);
     return { kind: "failed", error, final: failure.final, outputs };

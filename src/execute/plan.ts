@@ -1,6 +1,8 @@
 import { type Arg, type ArgLeaf, leavesOf } from "../model/arg.js";
 import type { RunInfo } from "../model/attempt.js";
-import type { Task } from "../model/dag.js";
+import type { Callback, Task } from "../model/dag.js";
+import { mappingOf } from "../model/value.js";
+import { callback } from "../operators/callback.js";
 import { OPERATORS } from "../operators/index.js";
 import type { Operator } from "../operators/operator.js";
 import type { TaskInfo } from "../runtime/protocol.js";
@@ -21,14 +23,14 @@ export class Plan {
   constructor(
     readonly run: RunInfo,
     readonly position: number,
+    task = run.dag.tasks[position] as Task,
   ) {
-    const task = run.dag.tasks[position] as Task;
     const params = [...run.dag.params, ...(task.params ?? [])].filter((param) => param.default !== undefined);
     const logicalDate = new Date(run.logicalDate)
       .toISOString()
       .replace(/(\.000)?Z$/, (end) => (end === "Z" ? "000+00:00" : "+00:00"));
     this.task = task;
-    this.operator = OPERATORS.find(({ name }) => name === task.operator);
+    this.operator = [callback, ...OPERATORS].find(({ name }) => name === task.operator);
     this.params = Object.fromEntries(params.map((param) => [param.name, param.default as Arg]));
     this.argLeaves = leavesOf(Object.values(task.args));
     this.paramLeaves = leavesOf(Object.values(this.params));
@@ -40,5 +42,17 @@ export class Plan {
       AIRFLOW_CTX_TASK_ID: task.id,
       ...(run.dag.templates.airflow2Names && { AIRFLOW_CTX_EXECUTION_DATE: logicalDate }),
     };
+  }
+
+  /** The plan for calling another function in this task's stead: one of its callbacks, or a hook. */
+  forFunction({ callable, args = {} }: Callback): Plan {
+    const op_kwargs = mappingOf<ArgLeaf>(Object.entries(args));
+    const { taskflow, expansion, multipleOutputs, ...task } = this.task;
+    return new Plan(this.run, this.position, {
+      ...task,
+      operator: callback.name,
+      callable,
+      args: { op_kwargs },
+    });
   }
 }

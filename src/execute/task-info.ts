@@ -56,5 +56,6 @@ export function instanceFacts({ run: { dag } }: Plan, attempt: Attempt): Instanc
     key: attempt.key ?? dag.fleet?.key,
     rows: dag.fleet ? { [dag.fleet.as]: dag.fleet.row, ...attempt.rows } : attempt.rows,
     reschedules: attempt.postponed?.count,
+    callback: attempt.callback,
   };
 }

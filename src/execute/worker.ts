@@ -1,4 +1,4 @@
-import type { Attempt, Outcome, RunInfo } from "../model/attempt.js";
+import type { Attempt, CallbackCause, Outcome, RunInfo } from "../model/attempt.js";
 import { Runtime } from "../runtime/runtime.js";
 import { type AttemptListener, Execution } from "./execution.js";
 import type { WorkerOptions } from "./executor.js";
@@ -41,6 +41,35 @@ export class Worker {
     if (run === undefined) return { kind: "lost" };
     const plan = run.plans[attempt.task] ?? new Plan(run.info, attempt.task);
     run.plans[attempt.task] = plan;
+    if (attempt.callback) return this.#callBack(plan, attempt, listener, attempt.callback);
+    if (plan.task.callbacks?.execute && !attempt.postponed) {
+      const cause = { of: "task", event: "execute", state: "running", error: null } as const;
+      if ((await this.#callBack(plan, attempt, listener, cause)).kind === "lost") return { kind: "lost" };
+    }
+    return this.#execute(plan, attempt, listener);
+  }
+
+  /** A callback that fails says so in the log, and changes nothing. */
+  async #callBack(
+    plan: Plan,
+    attempt: Attempt,
+    { ask }: AttemptListener,
+    cause: CallbackCause,
+  ): Promise<Outcome> {
+    const { callbacks } = cause.of === "dag" ? plan.run.dag : plan.task;
+    const { item, ...common } = attempt;
+    for (const each of callbacks?.[cause.event] ?? []) {
+      const outcome = await this.#execute(
+        plan.forFunction(each),
+        { ...common, callback: cause },
+        { ask, started() {} },
+      );
+      if (outcome.kind === "lost") return outcome;
+    }
+    return { kind: "success" };
+  }
+
+  async #execute(plan: Plan, attempt: Attempt, listener: AttemptListener): Promise<Outcome> {
     const execution = new Execution(plan, attempt, listener, this.#runtime, this.#options);
     this.#executions.set(attempt.token, execution);
     const outcome = await execution.carryOut();

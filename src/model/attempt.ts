@@ -1,5 +1,5 @@
 import type { Arg } from "./arg.js";
-import type { Dag } from "./dag.js";
+import type { CallbackEvent, Dag } from "./dag.js";
 import type { Value } from "./value.js";
 
 /** What all the attempts of one run share. Times are milliseconds since the epoch. */
@@ -43,6 +43,16 @@ export interface Attempt {
   readonly postponed?: { readonly count: number; readonly since: number };
   /** The engine wants to hear when the task's own code begins. */
   readonly reportStart?: true;
+  /** Call the callbacks for this event, and not the task itself. */
+  readonly callback?: CallbackCause;
+}
+
+export interface CallbackCause {
+  readonly of: "task" | "dag";
+  readonly event: CallbackEvent;
+  /** Of the task instance, or of the run. */
+  readonly state: string;
+  readonly error: string | null;
 }
 
 export const RETURN_VALUE = "return_value";
@@ -97,6 +107,23 @@ export interface Queries {
     answer: { many: false; output?: Output; multipleOutputs: boolean; succeeded: boolean } | Page<Output>;
   };
   lanes: { ask: { group: string; cursor?: number }; answer: Page<Value> };
+  /** Asking again in the same try gives the same run. `existed` is a run of that name or date that another made. */
+  triggerRun: {
+    ask: {
+      dagId: string;
+      conf: Value;
+      logicalDate?: number;
+      name?: string;
+      reset: boolean;
+      unlessPaused: boolean;
+    };
+    answer: { runId: string; existed?: true };
+  };
+  /** The state of a run, or with `tasks` (or groups) the states that their instances are in. None without a run. */
+  runStates: {
+    ask: { dagId: string; runId?: string; logicalDate?: number; tasks: readonly string[] };
+    answer: { states: readonly string[]; unknown?: string };
+  };
   getVariable: { ask: { name: string }; answer: { value?: string } };
   /** With no value, deletes. Answers once the change is on disk. */
   setVariable: { ask: { name: string; value?: string }; answer: Record<string, never> };

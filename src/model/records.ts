@@ -18,6 +18,8 @@ export interface RunRecord extends Omit<RunInfo, "dag" | "startedAt"> {
   error: string | null;
   /** The engine that drives the run, or last did. */
   owner: string | null;
+  /** The try of another run's task that triggered this one. */
+  readonly cause: string | null;
 }
 
 /**

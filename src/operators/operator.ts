@@ -1,4 +1,5 @@
-import type { Attempt, RunInfo, Steering } from "../model/attempt.js";
+import type { Callable } from "../model/arg.js";
+import type { Ask, Attempt, RunInfo, Steering } from "../model/attempt.js";
 import type { Task } from "../model/dag.js";
 import type { Limits } from "../model/limits.js";
 import type { Value } from "../model/value.js";
@@ -29,6 +30,10 @@ export interface Work {
   note(text: string): void;
   /** Calls the task's function. For a poke, `again` decides whether the same process calls it once more. */
   call(use: Use, again?: (result: Result) => Promise<boolean>): Promise<CallResult>;
+  /** Calls a function that one of the arguments names, and gives its result. Throws if it does not return. */
+  callHook(callable: Callable, args: readonly Value[]): Promise<Value>;
+  readonly ask: Ask;
+  push(key: string, value: Value): void;
   /** Runs a command, whose output goes to the log by way of `filter`. */
   command(command: Command, filter?: (output: Buffer) => Buffer): Promise<CommandResult>;
   /** Renders a command that the task's function returned. */

@@ -23,7 +23,7 @@ export class Sensing {
     if (this.#verdict) return false;
     const seconds = this.#pause();
     this.work.note(`Not yet. The next poke is in ${Number(seconds.toFixed(3))} s`);
-    if (this.work.args.mode === "reschedule") {
+    if (this.work.args.mode === "reschedule" || this.work.args.deferrable === true) {
       this.#verdict = { kind: "postponed", why: "reschedule", seconds };
       return false;
     }
@@ -31,6 +31,25 @@ export class Sensing {
     if (await this.work.wait(seconds)) this.#verdict = undefined;
     return this.#verdict === undefined;
   };
+
+  /** For a sensor that pokes from the worker. A poke gives whether it is satisfied, or how it ends. */
+  async poll(poke: () => Promise<Result | boolean>): Promise<Verdict> {
+    for (;;) {
+      const result = await poke();
+      const goesOn = await this.again(
+        typeof result === "boolean" ? { kind: "returned", truthy: result } : result,
+      );
+      if (!goesOn) return this.verdict();
+    }
+  }
+
+  /** For a sensor that knows how long it must wait. */
+  postpone(seconds: number): Verdict {
+    const left = (this.#seconds("timeout") ?? TIMEOUT_SECONDS) - this.#elapsed;
+    return (
+      this.#timeOut() ?? { kind: "postponed", why: "reschedule", seconds: Math.min(seconds, left + 0.001) }
+    );
+  }
 
   /** `ending` is what ended the poking, should no poke have decided. */
   verdict(ending: Verdict = INTERRUPTED): Verdict {

@@ -12,7 +12,16 @@ export interface OperatorSignature {
 
 export interface Parameter {
   /** A `duration` is compiled to seconds. A `command` is always compiled to a template or a reference. */
-  readonly type: "command" | "string" | "boolean" | "integer" | "duration" | "list" | "mapping" | "any";
+  readonly type:
+    | "command"
+    | "string"
+    | "boolean"
+    | "integer"
+    | "duration"
+    | "list"
+    | "mapping"
+    | "function"
+    | "any";
   readonly required?: true;
   /** Airflow renders Jinja in it. */
   readonly templated?: true;
@@ -48,4 +57,9 @@ export const SENSOR_PARAMETERS = {
   never_fail: { type: "boolean" },
   exponential_backoff: { type: "boolean" },
   max_wait: { type: "duration" },
+} as const satisfies OperatorSignature["parameters"];
+
+/** A deferrable sensor waits as one in reschedule mode does. */
+export const DEFERRAL_PARAMETERS = {
+  deferrable: { type: "boolean" },
 } as const satisfies OperatorSignature["parameters"];

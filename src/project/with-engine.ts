@@ -4,6 +4,8 @@ import type { EngineOptions } from "../engine/options.js";
 import { LocalExecutor } from "../execute/local-executor.js";
 import { readOutput } from "../execute/stored-outputs.js";
 import type { Store } from "../store/store.js";
+import { loadProject } from "./load-project.js";
+import { manualRun } from "./manual-run.js";
 import type { Settings } from "./settings.js";
 
 export function engineOptions(settings: Settings, store: Store): EngineOptions {
@@ -13,6 +15,10 @@ export function engineOptions(settings: Settings, store: Store): EngineOptions {
     clock: systemClock,
     capacity: settings,
     limits,
+    dags: {
+      find: async (dagId) => (await loadProject(settings, dagId)).dags[0],
+      requestRun: (target, run) => manualRun(target, run, settings),
+    },
     createExecutor: (listener) => new LocalExecutor({ dagsFolder, home, python, limits }, listener),
     readOutput: (output) => readOutput(home, output),
   };

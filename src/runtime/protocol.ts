@@ -7,8 +7,10 @@
  * `answers` carries a line for each question. `output` is the runner's stdout and stderr, with its messages
  * framed in between, so the worker knows exactly which task wrote what.
  */
+
 import { resolve } from "node:path";
 import type { Callable } from "../model/arg.js";
+import type { CallbackCause } from "../model/attempt.js";
 import type { Data, Value } from "../model/value.js";
 
 /** An argument with everything filled in but what only the task's own process can make. */
@@ -37,6 +39,10 @@ export type Use =
   | "poke"
   /** A name or any iterable of names. */
   | "names"
+  /** Its result, from arguments that dagfleet chose, which no name of the context clashes with. */
+  | "hook"
+  /** Only that it runs. A Python function gets the whole context as its one positional argument. */
+  | "callback"
   /** No call at all, but its `Signature`. */
   | "signature";
 
@@ -98,6 +104,7 @@ export interface InstanceFacts {
   readonly key?: string;
   readonly rows?: Readonly<Record<string, Value>>;
   readonly reschedules?: number;
+  readonly callback?: CallbackCause;
 }
 
 export interface Job extends CallArguments {

@@ -1,5 +1,12 @@
 /** The last argument of a TypeScript or JavaScript task function. */
 export interface TaskContext<Row = unknown> {
+  /** In a callback, what it is called for. */
+  readonly event:
+    | {
+        readonly name: "success" | "failure" | "retry" | "execute" | "skipped";
+        readonly error: string | undefined;
+      }
+    | undefined;
   readonly runId: string;
   readonly dagId: string;
   readonly taskId: string;

@@ -6,7 +6,7 @@ import { isAlive } from "../engine/stored-runs.js";
 import type { RunRecord } from "../model/records.js";
 import { chunks } from "../store/bulk.js";
 import type { Store } from "../store/store.js";
-import type { Catalog } from "./catalog.js";
+import type { Catalog, DeployedDag } from "./catalog.js";
 import type { Duty } from "./duty.js";
 import { answerMail } from "./mailbox.js";
 import { Scheduler } from "./scheduler.js";
@@ -41,7 +41,11 @@ export class Leader {
     startDuties: (leader: Leader) => Promise<Duty[]> = async () => [],
   ): Promise<Leader> {
     const { store, clock } = options;
-    const engine = await Engine.start(options);
+    const find = async (dagId: string): Promise<DeployedDag | undefined> => {
+      const deployed = catalog.dags.get(dagId);
+      return deployed?.retiredAt === null ? deployed : undefined;
+    };
+    const engine = await Engine.start({ ...options, dags: { ...options.dags, find } });
     let leader: Leader | undefined;
     try {
       await store.notes.set("leader", { engineId: engine.id, dags });

@@ -25,7 +25,18 @@ export type ListedRun = Omit<RunRecord, "conf">;
 export type RunPlace = Pick<RunRecord, "runAfter" | "serial">;
 
 const LISTED = [
-  ...(["serial", "id", "dag_id", "version", "type", "state", "error", "owner", "run_after"] as const),
+  ...([
+    "serial",
+    "id",
+    "dag_id",
+    "version",
+    "type",
+    "state",
+    "error",
+    "owner",
+    "cause",
+    "run_after",
+  ] as const),
   ...(["logical_date", "data_interval_start", "data_interval_end"] as const),
   ...(["created_at", "started_at", "ended_at"] as const),
   sql.lit("null").as("conf"),

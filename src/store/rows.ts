@@ -22,6 +22,7 @@ export function runRow(run: Omit<RunRecord, "serial">): Omit<RunsTable, "serial"
     ended_at: run.endedAt,
     error: run.error,
     owner: run.owner,
+    cause: run.cause,
   };
 }
 
@@ -43,6 +44,7 @@ export function runRecord(row: Selectable<RunsTable>): RunRecord {
     endedAt: row.ended_at,
     error: row.error,
     owner: row.owner,
+    cause: row.cause,
   };
 }
 

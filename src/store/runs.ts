@@ -134,6 +134,10 @@ export class Runs {
     return rows.map(runRecord);
   }
 
+  async setCause(serial: number, cause: string): Promise<void> {
+    await this.db.updateTable("runs").set({ cause }).where("serial", "=", serial).execute();
+  }
+
   /** The version of each DAG's newest run. */
   latestVersions(): Promise<{ dagId: string; version: string }[]> {
     const newest = this.db

@@ -46,6 +46,7 @@ export interface RunsTable {
   ended_at: number | null;
   error: string | null;
   owner: string | null;
+  cause: string | null;
 }
 
 export interface DagsTable {

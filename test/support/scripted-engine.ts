@@ -74,6 +74,7 @@ export class ScriptedEngine {
         pools: new Map(Object.entries(pools)),
         rateLimits: new Map(Object.entries(rateLimits).map(([name, rate]) => [name, parseRate(rate)])),
       },
+      dags: { requestRun: async (target, run) => ({ ...target, ...run }) },
       readOutput: async (output) => output,
       createExecutor: (listener) => {
         this.listener = listener;

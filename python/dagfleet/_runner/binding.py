@@ -79,7 +79,7 @@ def keywords_for(signature: Signature, positional_count: int, turn: Turn) -> dic
     from_airflow = airflow_names(turn)
     filled = signature.positional[:positional_count]
     for name in filled:
-        if name in given or name in from_airflow:
+        if turn.task["use"] != "hook" and (name in given or name in from_airflow):
             source = "a named argument" if name in given else "the context"
             raise Refusal(f'The parameter "{name}" gets a value from op_args, and another from {source}')
     wanted = signature.positional[max(positional_count, signature.positional_only) :] + signature.keyword_only
@@ -88,7 +88,7 @@ def keywords_for(signature: Signature, positional_count: int, turn: Turn) -> dic
         for name in own_names(turn):
             if name not in given and not _gets_own(name, signature, wanted, turn):
                 del keywords[name]
-        return keywords
+        return {name: value for name, value in keywords.items() if name not in filled}
     keywords = {}
     for name in wanted:
         if name in given:

@@ -59,8 +59,13 @@ def _call(function: Callable[..., object], turn: Turn) -> Message:
         raise Refusal(f"op_args must be a list, not {type(args).__name__}")
     if not isinstance(kwargs, dict):
         raise Refusal(f"op_kwargs must be a mapping, not {type(kwargs).__name__}")
-    turn.kwargs = kwargs
-    output = function(*args, **keywords_for(signature, len(args), turn))
+    if turn.task["use"] == "callback":
+        from .callbacks import call_back
+
+        output = call_back(function, kwargs, turn)
+    else:
+        turn.kwargs = kwargs
+        output = function(*args, **keywords_for(signature, len(args), turn))
     if isinstance(output, types.CoroutineType):
         import asyncio
 
@@ -74,7 +79,7 @@ def _call(function: Callable[..., object], turn: Turn) -> Message:
 
 
 def _returned(output: object, use: str) -> Message:
-    if use == "effect":
+    if use in ("effect", "callback"):
         return {"kind": "returned"}
     if use == "poke":
         return {

@@ -59,6 +59,7 @@ class InstanceFacts(TypedDict, total=False):
     key: str
     rows: dict[str, object]
     reschedules: int
+    callback: dict[str, str | None]
 
 
 class Job(TypedDict, total=False):

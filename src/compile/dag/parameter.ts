@@ -5,6 +5,7 @@ import { valueText } from "../../template/index.js";
 import { unwrap } from "../dag-factory/wrappers.js";
 import { type ArgMode, readArg } from "../read/arg.js";
 import { mismatch, noteTextReading, readBoolean, readChoice, readInteger } from "../read/basic.js";
+import { readCallable } from "../read/code.js";
 import { readCommand } from "../read/command.js";
 import { allowOnlyEnums, mentionsRow, rowUseOf } from "../read/row-reads.js";
 import { readDuration } from "../read/time.js";
@@ -32,6 +33,10 @@ export function readParameter(
   const here = withValue(field, node);
   const mode = parameter.templated ? taskMode : { ...taskMode, jinja: false };
   if (isCode(parameter)) return readCommand(here, mode, depth);
+  if (parameter.type === "function") {
+    const callable = readCallable(here);
+    return callable && { $: "callable", callable };
+  }
   guard(here);
   const isText = parameter.type === "string" && !parameter.choices;
   if (isText || parameter.type === "list" || parameter.type === "mapping" || parameter.type === "any") {

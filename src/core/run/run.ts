@@ -2,7 +2,7 @@ import type { TaskSettings } from "../../model/dag.js";
 import { type Limits, pastLimit } from "../../model/limits.js";
 import { noChanges, type RunChanges, type TaskRecord } from "../../model/records.js";
 import { UserError } from "../../model/user-error.js";
-import type { Graph, TaskVertex, Vertex } from "../graph.js";
+import { type Graph, type TaskVertex, tasksIn, type Vertex } from "../graph.js";
 import { Agenda } from "./agenda.js";
 import { Frame } from "./frame.js";
 import type { Instance } from "./instance.js";
@@ -49,6 +49,7 @@ export class Run {
   /** In the order of `dag.tasks`. */
   readonly progress: readonly StageProgress[];
   readonly restored: boolean;
+  private readonly root: Frame;
   private readonly nextIndexes: Map<string, number>;
   private instanceCount: number;
 
@@ -63,7 +64,7 @@ export class Run {
     this.instanceCount = graph.root.vertices.length;
     this.progress = graph.dag.tasks.map(() => new StageProgress());
     for (const vertex of graph.root.vertices) if ("task" in vertex) this.progressOf(vertex).total++;
-    new Frame(this, graph.root, stored?.tasks ?? []);
+    this.root = new Frame(this, graph.root, stored?.tasks ?? []);
   }
 
   /** Draws every consequence of what has happened since the last call. */
@@ -101,6 +102,19 @@ export class Run {
       throw new UserError(pastLimit(finding, "run_tasks", this.host.limits));
     }
     this.instanceCount = total;
+  }
+
+  /** The task that speaks for the run: the first to fail outside lanes, or else the last. */
+  speaker(): { node: TaskNode; record?: TaskRecord } | undefined {
+    const { root, vertices } = this.graph;
+    const failed = vertices.get(this.firstFailure?.taskId ?? "");
+    if (failed && "task" in failed)
+      return { node: this.root.node(failed) as TaskNode, record: this.firstFailure };
+    const last = root.vertices.findLast((vertex) => "task" in vertex);
+    // With every task in lanes, one of them is made up outside, where it sees all the lanes' results.
+    const vertex = last ?? tasksIn(root).at(-1);
+    const node = last ? this.root.node(last) : vertex && this.createNode(this.root, vertex);
+    return node && { node: node as TaskNode, record: node instanceof PlainTask ? node.record : undefined };
   }
 
   noteFailure(record: TaskRecord): void {

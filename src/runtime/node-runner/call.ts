@@ -75,6 +75,7 @@ export function call(target: TaskFunction, turn: TaskTurn): unknown {
 export function returned(output: unknown, use: Use): Returned {
   switch (use) {
     case "effect":
+    case "callback":
       return { kind: "returned" };
     case "condition":
       return { kind: "returned", truthy: Boolean(output), value: storable(output) };

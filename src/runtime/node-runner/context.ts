@@ -25,10 +25,12 @@ export class Context implements TaskContext {
   readonly params: Fields;
   readonly conf: Fields;
   readonly idempotencyKey: string;
+  readonly event: TaskContext["event"];
   readonly #turn: TaskTurn;
 
   constructor(turn: TaskTurn, run: RunFacts, instance: InstanceFacts) {
     this.#turn = turn;
+    this.event = instance.callback && { name: instance.callback.event, error: instance.callback.error ?? undefined };
     this.runId = run.runId;
     this.dagId = run.dagId;
     this.taskId = run.taskId;

@@ -82,7 +82,7 @@ export class Alerts implements Duty {
     const reportedUntil = await store.notes.get("failuresReportedUntil");
     if (reportedUntil === undefined) await store.notes.set("failuresReportedUntil", clock.now() - 1);
     const alerts = new Alerts(parts, settings);
-    for (const { id } of await store.history.runsFailedSince((reportedUntil ?? clock.now()) + 1))
+    for (const { id } of await store.failures.runsSince((reportedUntil ?? clock.now()) + 1))
       alerts.failedRuns.push(id);
     alerts.loop.wake();
     return alerts;

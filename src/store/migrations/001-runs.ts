@@ -40,6 +40,7 @@ export async function createRunTables({ schema }: Db, dialect: SchemaDialect): P
     .addColumn("ended_at", "bigint")
     .addColumn("error", "text")
     .addColumn("owner", "text")
+    .addColumn("cause", "text")
     .addColumn("conf", "text", required)
     .execute();
   await schema.createIndex("runs_by_dag").on("runs").columns(["dag_id", "logical_date"]).execute();
