@@ -59,6 +59,10 @@ def _call(function: Callable[..., object], turn: Turn) -> Message:
         raise Refusal(f"op_args must be a list, not {type(args).__name__}")
     if not isinstance(kwargs, dict):
         raise Refusal(f"op_kwargs must be a mapping, not {type(kwargs).__name__}")
+    if turn.task["use"] == "hook":
+        from .callbacks import hook_arguments
+
+        args = hook_arguments(args)
     if turn.task["use"] == "callback":
         from .callbacks import call_back
 

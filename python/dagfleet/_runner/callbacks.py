@@ -1,15 +1,25 @@
-"""Calls `on_failure_callback` and its kin as Airflow does: with the context as the one argument."""
+"""Calls the functions that a task names beside its own, as Airflow does."""
 
 from __future__ import annotations
 
+from datetime import datetime
+
+from .dates import moment
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
 
     from .turn import Turn
 
 
+def hook_arguments(args: Iterable[object]) -> list[object]:
+    """A date has pendulum's methods, as those in the context do."""
+    return [moment(arg.timestamp() * 1000) if isinstance(arg, datetime) else arg for arg in args]
+
+
 def call_back(function: Callable[..., object], kwargs: dict[str, object], turn: Turn) -> object:
+    """For `on_failure_callback` and its kin, which take the context as their one argument."""
     cause = turn.job["instance"]["callback"]
     context = turn.context()
     vars(context["dag_run" if cause["of"] == "dag" else "ti"])["state"] = cause["state"]

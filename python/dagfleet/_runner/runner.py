@@ -25,7 +25,12 @@ NOTE_BYTES = 12_288
 
 REHEARSALS = 12
 REHEARSAL_CODE = compile("def step(item: int) -> int: return item", "<rehearsal>", "exec", dont_inherit=True)
-REHEARSAL_TASK: TaskInfo = {"callable": {"path": "rehearsal.step"}, "use": "value", "outputBytes": 0, "strict": True}
+REHEARSAL_TASK: TaskInfo = {
+    "callable": {"path": "rehearsal.step"},
+    "use": "value",
+    "outputBytes": 0,
+    "strict": True,
+}
 REHEARSAL_JOB: Job = {"kwargs": {"item": 1}}
 
 

@@ -30,7 +30,10 @@ export class Context implements TaskContext {
 
   constructor(turn: TaskTurn, run: RunFacts, instance: InstanceFacts) {
     this.#turn = turn;
-    this.event = instance.callback && { name: instance.callback.event, error: instance.callback.error ?? undefined };
+    this.event = instance.callback && {
+      name: instance.callback.event,
+      error: instance.callback.error ?? undefined,
+    };
     this.runId = run.runId;
     this.dagId = run.dagId;
     this.taskId = run.taskId;
