@@ -65,7 +65,12 @@ function withCachedStatements(database: Database.Database): SqliteDatabase {
   const statements = new Map<string, SqliteStatement>();
   return {
     close: () => void database.close(),
+    get inTransaction() {
+      return database.inTransaction;
+    },
     prepare(text) {
+      // A commit that fails may have rolled back already, and a second try would hide its error.
+      if (text === "rollback" && !database.inTransaction) return database.prepare("select 1");
       let statement = statements.get(text);
       if (!statement) {
         if (statements.size >= CACHED_STATEMENTS) statements.clear();
