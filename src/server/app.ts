@@ -73,6 +73,9 @@ export function createApp(service: Service, address: ServerSettings, adminToken:
   const hearBell = (): void => {
     parts.streams.endRevoked();
     parts.feed.note();
+    // The leader keeps its own catalog in step.
+    if (!service.leader)
+      service.catalog.refresh().catch((err) => service.log.warn({ err }, "The DAGs could not be read."));
   };
   return { hono, hearBell };
 }

@@ -13,7 +13,7 @@ const UI_FOLDER = fileURLToPath(new URL("../../dist/ui", import.meta.url));
 const NOT_BUILT = "This copy of dagfleet was built without its UI. The API is under /api/v1.\n";
 
 /** The UI's own files hold no data, so anyone may load them. Any path outside the API is one of its views. */
-export function mountUi(app: Hono<HttpEnv>, guard: Guard, callers: Callers): void {
+export function mountUi(app: Hono<HttpEnv>, guard: Guard, callers: Callers, root = UI_FOLDER): void {
   app.get(guard.declare("get", "/", "anyone"), async (c, next) => {
     const token = c.req.query("token");
     if (token === undefined) return next();
@@ -23,12 +23,12 @@ export function mountUi(app: Hono<HttpEnv>, guard: Guard, callers: Callers): voi
     return c.redirect("/", 303);
   });
   const views = guard.declare("get", "/*", "anyone");
-  if (!existsSync(path.join(UI_FOLDER, "index.html"))) {
+  if (!existsSync(path.join(root, "index.html"))) {
     app.get(views, (c) => c.text(NOT_BUILT));
     return;
   }
-  const file = serveStatic({ root: UI_FOLDER, precompressed: true });
-  const page = serveStatic({ root: UI_FOLDER, path: "index.html" });
+  const file = serveStatic({ root, precompressed: true });
+  const page = serveStatic({ root, path: "index.html" });
   app.get(views, async (c) => {
     const found = await file(c, async () => {});
     if (!c.req.path.startsWith("/assets/")) return found ?? (await page(c, async () => {})) ?? c.notFound();

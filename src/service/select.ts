@@ -1,9 +1,12 @@
+import { runInNewContext } from "node:vm";
 import picomatch from "picomatch";
 import type { Dag } from "../model/dag.js";
 import { printJson } from "../model/json.js";
 import { didYouMean } from "../model/suggest.js";
 import { UserError } from "../model/user-error.js";
 import { entriesOf, fieldOf, type Value } from "../model/value.js";
+
+const LONGEST_MATCH_MS = 1000;
 
 /** A DAG must meet every part that is given. */
 export interface DagSelector {
@@ -35,7 +38,7 @@ export function selectDags<Item extends Candidate>(
   const all = [...candidates];
   const { ids, globs, tags = [], rows = [] } = selector;
   const named = new Set(ids);
-  const matchers = globs?.filter(Boolean).map((glob) => picomatch(glob, { dot: true })) ?? [];
+  if (globs) for (const { dag } of matching(all, globs)) named.add(dag.id);
   const template = all.find(({ dag }) => dag.id === selector.fleet)?.dag.fleet?.template ?? selector.fleet;
   const wanted = new Map<string, Set<string>>();
   for (const [column, value] of rows) {
@@ -44,7 +47,7 @@ export function selectDags<Item extends Candidate>(
   const columns = [...wanted];
   return all.filter(
     ({ dag }) =>
-      ((!ids && !globs) || named.has(dag.id) || matchers.some((matches) => matches(dag.id))) &&
+      ((!ids && !globs) || named.has(dag.id)) &&
       (template === undefined || dag.fleet?.template === template) &&
       tags.every((tag) => dag.tags.includes(tag)) &&
       columns.every(([column, values]) => {
@@ -87,6 +90,20 @@ export function cellText(cell: Value): string {
 export function cellsOf({ fleet }: Dag): readonly (readonly [string, Value])[] {
   if (!fleet) return [];
   return entriesOf(fleet.row)?.map(([name, cell]) => [cellText(name), cell]) ?? [["key", fleet.row]];
+}
+
+/** A glob with many stars can take years to refuse one id, and this is the engine's thread. */
+function matching(all: readonly Candidate[], globs: readonly string[]): Candidate[] {
+  const match = (): Candidate[] => {
+    const matches = picomatch(globs.filter(Boolean), { dot: true });
+    return all.filter(({ dag }) => matches(dag.id));
+  };
+  try {
+    return runInNewContext("match()", { match }, { timeout: LONGEST_MATCH_MS });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
+    throw new UserError("the glob takes too long to match: use fewer wildcards");
+  }
 }
 
 function cellOf(dag: Dag, column: string): Value | undefined {

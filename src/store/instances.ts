@@ -8,6 +8,7 @@ import type { StateCount } from "./tasks.js";
 
 const COUNTED_PER_QUERY = 8000;
 const READ_PER_QUERY = 1000;
+const FIRST_PAGE = 64;
 
 /** The instances of one task in one state, or a part of them. */
 export interface StateSummary extends StateCount {
@@ -91,51 +92,64 @@ export class Instances {
   }
 
   /** One task's records after a place, in the order of lanes and items. */
-  async *tasks(run: number, taskId: string, from = BEFORE_ALL): AsyncGenerator<ListedTask[]> {
-    const pace = pacer();
-    for (let after: TaskPlace | undefined = from; after; await pace()) {
-      const rows: ListedTask[] = await this.ofRun(run)
+  tasks(
+    run: number,
+    taskId: string,
+    from = BEFORE_ALL,
+    states?: readonly TaskState[],
+  ): AsyncGenerator<ListedTask[]> {
+    return inPages<ListedTask>((limit, after: TaskPlace = from) =>
+      this.ofRun(run)
         .select(LISTED)
         .where("task_id", "=", taskId)
         .where(sql`(lane, map_index)`, ">", sql`(${after.lane}, ${after.mapIndex})`)
+        .$if(states !== undefined, (query) => query.where("state", "in", states as TaskState[]))
         .orderBy("lane")
         .orderBy("map_index")
-        .limit(READ_PER_QUERY)
-        .execute();
-      if (rows.length > 0) yield rows;
-      after = rows[READ_PER_QUERY - 1];
-    }
+        .limit(limit)
+        .execute(),
+    );
   }
 
   /** A group's lanes after an index, in order. */
-  async *lanes(run: number, groupId: string, from = NO_INDEX): AsyncGenerator<ListedLane[]> {
-    const pace = pacer();
-    for (let after: number | undefined = from; after !== undefined; await pace()) {
-      const rows: ListedLane[] = await this.ofGroup(run, groupId)
+  lanes(run: number, groupId: string, from = NO_INDEX): AsyncGenerator<ListedLane[]> {
+    return inPages<ListedLane>((limit, after) =>
+      this.ofGroup(run, groupId)
         .select(["lane_index as index", "parent", "key", "state", "error"])
-        .where("lane_index", ">", after)
+        .where("lane_index", ">", after?.index ?? from)
         .orderBy("lane_index")
-        .limit(READ_PER_QUERY)
-        .execute();
-      if (rows.length > 0) yield rows;
-      after = rows[READ_PER_QUERY - 1]?.index;
-    }
+        .limit(limit)
+        .execute(),
+    );
   }
 
-  /** The states that one task has in a range of lanes. A mapped task may have several in a lane. */
-  statesInLanes(
+  /** The lanes in which one task has each state, within a range. A mapped task may have several in a lane. */
+  async lanesByState(
     run: number,
     taskId: string,
     first: number,
     last: number,
-  ): Promise<{ lane: number; state: TaskState }[]> {
-    return this.ofRun(run)
-      .select(["lane", "state"])
-      .distinct()
+  ): Promise<Map<TaskState, number[]>> {
+    // One text is far cheaper to hand over than a row for each lane.
+    const rows = await this.ofRun(run)
+      .select(["state", sql<string>`string_agg(cast(lane as text), ',')`.as("lanes")])
       .where("task_id", "=", taskId)
       .where("lane", ">=", first)
       .where("lane", "<=", last)
+      .groupBy("state")
       .execute();
+    return new Map(rows.map(({ state, lanes }) => [state, JSON.parse(`[${lanes}]`)]));
+  }
+
+  /** The states that one task has in one lane, or outside any. */
+  async statesIn(run: number, taskId: string, lane: number): Promise<TaskState[]> {
+    const rows = await this.ofRun(run)
+      .select("state")
+      .distinct()
+      .where("task_id", "=", taskId)
+      .where("lane", "=", lane)
+      .execute();
+    return rows.map(({ state }) => state);
   }
 
   /** Give the lane where it is known: without it, all of the task's records are searched. */
@@ -164,5 +178,18 @@ export class Instances {
 
   private ofGroup(run: number, groupId: string) {
     return this.db.selectFrom("lanes").where("run", "=", run).where("group_id", "=", groupId);
+  }
+}
+
+/** Pages start small, since most readers want only the first few rows. */
+async function* inPages<Row>(read: (limit: number, after?: Row) => Promise<Row[]>): AsyncGenerator<Row[]> {
+  const pace = pacer();
+  let after: Row | undefined;
+  for (let limit = FIRST_PAGE; ; limit = Math.min(limit * 4, READ_PER_QUERY)) {
+    const rows = await read(limit, after);
+    if (rows.length > 0) yield rows;
+    if (rows.length < limit) return;
+    after = rows.at(-1);
+    await pace();
   }
 }

@@ -73,7 +73,10 @@ test("the sign-in link gives a cookie, other sites are kept out, and no token re
     expect(await statusWith({ host }), host).toBe(200);
   for (const host of ["other.example.com", "127.0.0.1.example.com", "192.0.2.1"])
     expect(await statusWith({ host }), host).toBe(403);
-  expect(await statusWith({ origin: "https://fleet.example.com" })).toBe(200);
+  expect(await statusWith({ origin: "https://fleet.example.com", "sec-fetch-site": "same-origin" })).toBe(
+    200,
+  );
+  expect(await statusWith({ host: "fleet.example.com", origin: "https://fleet.example.com:9" })).toBe(403);
   for (const origin of ["https://other.example.com", "null"])
     expect(await statusWith({ origin }), origin).toBe(403);
 

@@ -1,9 +1,9 @@
-import { userInfo } from "node:os";
 import { ROLES, type Role } from "../../model/roles.js";
 import { didYouMean } from "../../model/suggest.js";
 import { UserError } from "../../model/user-error.js";
 import { withStore } from "../../project/open-store.js";
 import { ADMIN_NAME, hashesOf, newToken } from "../../server/access/secrets.js";
+import { audit } from "../audit.js";
 import type { Invocation } from "../command.js";
 import { EXIT, type ExitStatus } from "../exit.js";
 import { print } from "../output/text.js";
@@ -21,15 +21,15 @@ export async function create({
     throw new UserError(`"${name}" is the name of the server's own token`);
   const role = roleNamed(options.role ?? "viewer");
   const token = newToken();
-  const at = Date.now();
   await withStore(settings, (store) =>
-    store.transaction(async ({ tokens, audit }) => {
-      if (!(await tokens.add({ name, role, createdAt: at }, hashesOf(token)))) {
+    store.transaction(async (writing) => {
+      const { tokens } = writing;
+      if (!(await tokens.add({ name, role, createdAt: Date.now() }, hashesOf(token)))) {
         throw new UserError(
           `there is already a token named "${name}". Revoke it first, or choose another name.`,
         );
       }
-      await audit.record({ at, actor: actor(), action: "create_token", target: name, details: { role } });
+      await audit(writing, { action: "create_token", target: name, details: { role } });
     }),
   );
   if (!options.json) process.stderr.write(`The token of ${name} (${role}) is shown only this once:\n`);
@@ -55,12 +55,13 @@ export async function list({ settings, options }: Invocation): Promise<ExitStatu
 
 export async function revoke({ settings, options, args: [name = ""] }: Invocation): Promise<ExitStatus> {
   await withStore(settings, async (store) => {
-    await store.transaction(async ({ tokens, audit }) => {
+    await store.transaction(async (writing) => {
+      const { tokens } = writing;
       if (!(await tokens.remove(name))) {
         const names = (await tokens.list()).map((token) => token.name);
         throw new UserError(`there is no token named "${name}".${didYouMean(name, names)}`);
       }
-      await audit.record({ at: Date.now(), actor: actor(), action: "revoke_token", target: name });
+      await audit(writing, { action: "revoke_token", target: name });
     });
     // Servers then end the streams that it has open.
     await store.bell.ring();
@@ -73,13 +74,4 @@ function roleNamed(text: string): Role {
   const role = ROLES.find((each) => each === text.trim().toLowerCase().replace(/[ -]/, "_"));
   if (!role) throw new UserError(`there is no role "${text}". The roles are ${ROLES.join(", ")}.`);
   return role;
-}
-
-/** A container's user may have no name. */
-function actor(): string {
-  try {
-    return `cli:${userInfo().username}`;
-  } catch {
-    return `cli:${process.getuid?.()}`;
-  }
 }

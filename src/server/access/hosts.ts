@@ -25,9 +25,12 @@ export function sameSiteOnly({ host, allowedHosts }: ServerSettings): Middleware
     }
     const given = c.req.header("origin");
     const origin = given === undefined ? asked : parse(given);
-    // A proxy may rewrite the Host, and then only the setting knows the public name.
-    if (origin?.host !== asked.host && !(origin && allowedHosts.includes(origin.hostname))) {
-      throw new ApiError("forbidden", "a page from another origin may not call this server");
+    // A proxy may rewrite the Host. Then the setting vouches for the name, and the browser for the port.
+    const isProxied =
+      allowedHosts.includes(origin?.hostname ?? "") && c.req.header("sec-fetch-site") === "same-origin";
+    if (origin?.host !== asked.host && !isProxied) {
+      const advice = "Behind a proxy, pass the Host header on as it came";
+      throw new ApiError("forbidden", `a page from another origin may not call this server. ${advice}`);
     }
     return next();
   };

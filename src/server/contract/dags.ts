@@ -169,6 +169,8 @@ export const dagRoutes = {
     path: "/dags/{dag_id}/source",
     role: "viewer",
     summary: "A DAG's files as they are now, and its resolved config",
+    description:
+      "A `*.dag.ts` file is not run for this, so it has no `resolved`, and is taken to be deployed.",
     params,
     response: Source,
   },

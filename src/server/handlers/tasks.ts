@@ -18,7 +18,7 @@ import {
   type FoundInstance,
   findInstance,
   instanceJson,
-  instancesOf,
+  instancesLikelyIn,
   outcomeJson,
 } from "../views/instances.js";
 import { TryLog } from "../views/logs.js";
@@ -118,12 +118,8 @@ async function matchingTasks(
       tasks.findIndex(({ id }) => id === cursor?.taskId),
     ),
   )) {
-    for await (const task of instancesOf(
-      store,
-      report,
-      vertex,
-      vertex.id === cursor?.taskId ? cursor : start,
-    )) {
+    const after = vertex.id === cursor?.taskId ? cursor : start;
+    for await (const task of instancesLikelyIn(store, report, vertex, after, states)) {
       if (lane !== undefined && task.lane !== lane) break;
       const isWanted = states?.includes(task.state) ?? task.state !== "removed";
       if (isWanted && (!part || task.key?.toLowerCase().includes(part)) && found.push(task) > limit)

@@ -1,6 +1,7 @@
 import type { Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { pastLimit } from "../../model/limits.js";
+import { UserError } from "../../model/user-error.js";
 import type { Service } from "../../service/service.js";
 import type { AuditEvent } from "../../store/audit.js";
 import type { Guard } from "../access/guard.js";
@@ -47,15 +48,24 @@ async function answer(
   const { service } = parts;
   const writes = route.method !== "get" && !route.changesNothing;
   if (writes && service.trouble) throw new ApiError("unavailable", service.trouble);
-  const caller = c.get("caller");
-  let result = await handler({ ...(await readInput(c, route)), caller, http: c }, parts);
-  if (writes) {
-    const { answer, audit } = result as Audited<unknown>;
-    if (audit) await recordChange(service, { ...audit, actor: caller.name, at: service.clock.now() });
-    result = answer;
-  }
+  const call = { ...(await readInput(c, route)), caller: c.get("caller"), http: c };
+  const result = await (writes ? audited(service, c, () => handler(call, parts)) : handler(call, parts));
   if (result instanceof Response) return result;
   return c.body(jsonText(result), route.status ?? 200, { "Content-Type": "application/json" });
+}
+
+async function audited(service: Service, c: Context<HttpEnv>, change: () => unknown): Promise<unknown> {
+  const record = (event: Omit<AuditEvent, "at" | "actor">): Promise<void> =>
+    recordChange(service, { ...event, actor: c.get("caller").name, at: service.clock.now() });
+  try {
+    const { answer, audit } = (await change()) as Audited<unknown>;
+    if (audit) await record(audit);
+    return answer;
+  } catch (error) {
+    // A change in bulk goes in several commits, so a fault may come after some of them.
+    if (!(error instanceof UserError)) await record({ action: "interrupted", target: c.req.path });
+    throw error;
+  }
 }
 
 /** The change has been made, so the caller is told so even if only the server's log can say who made it. */

@@ -1,5 +1,6 @@
 import type { TaskVertex } from "../../core/graph.js";
 import { NO_INDEX, newTaskRecord, placeholderIndex, type TaskRecord } from "../../model/records.js";
+import type { TaskState } from "../../model/states.js";
 import { didYouMean } from "../../model/suggest.js";
 import type { RunReport } from "../../project/run-report.js";
 import { BEFORE_ALL, type ListedLane, type ListedTask, type TaskPlace } from "../../store/instances.js";
@@ -68,6 +69,26 @@ export async function* instancesOf(
   if (isEmpty && after === BEFORE_ALL) yield await absent(report, vertex);
 }
 
+/** As `instancesOf`, but it may pass over those in other states. */
+export async function* instancesLikelyIn(
+  store: Store,
+  report: RunReport,
+  vertex: TaskVertex,
+  after: TaskPlace,
+  states: readonly TaskState[] | undefined,
+): AsyncGenerator<ListedTask> {
+  // Only these may be the state of an instance that has no record.
+  const unrecorded: readonly TaskState[] = [
+    report.unreachedState,
+    await report.absentState(vertex),
+    "removed",
+  ];
+  if (!states || states.some((state) => unrecorded.includes(state)))
+    yield* instancesOf(store, report, vertex, after);
+  else
+    for await (const page of store.instances.tasks(report.run.serial, vertex.id, after, states)) yield* page;
+}
+
 export function instanceJson(task: ListedTask): api.TaskInstance {
   return {
     task_id: task.taskId,
@@ -109,7 +130,7 @@ async function unrecorded(
     return first?.mapIndex === NO_INDEX ? absent(report, vertex) : undefined;
   }
   const lane = await store.instances.lane(serial, group.id, index);
-  const hasItems = (await store.instances.statesInLanes(serial, vertex.id, index, index)).length > 0;
+  const hasItems = (await store.instances.statesIn(serial, vertex.id, index)).length > 0;
   return lane && !hasItems ? unopened(report, vertex, lane) : undefined;
 }
 

@@ -44,8 +44,8 @@ export async function matrixLanes(
   for await (const page of store.instances.lanes(report.run.serial, group.id, after)) {
     const lanes = page.filter(meetsLane);
     const rows = await cellsOf(store, report, group, lanes);
-    for (const { index, parent, key, state, error } of lanes) {
-      const cells = rows.get(index) as string;
+    for (const [at, { index, parent, key, state, error }] of lanes.entries()) {
+      const cells = rows[at] as string;
       if (!meetsCells(cells)) continue;
       const outer = parent === NO_INDEX ? undefined : parent;
       found.push({ index, parent: outer, key, state, cells, error: error?.slice(0, LONGEST_ERROR) });
@@ -77,24 +77,19 @@ async function cellsOf(
   report: RunReport,
   { inner }: GroupVertex,
   lanes: readonly ListedLane[],
-): Promise<Map<number, string>> {
-  const rows = new Map(lanes.map(({ index }) => [index, ""]));
+): Promise<string[]> {
+  const rows = lanes.map(() => "");
   const [first, last] = [lanes[0], lanes.at(-1)];
   if (!first || !last) return rows;
   const pace = pacer();
   for (const { id } of inner.vertices) {
     const states = new Map<number, TaskState>();
-    for (const { lane, state } of await store.instances.statesInLanes(
-      report.run.serial,
-      id,
-      first.index,
-      last.index,
-    ))
-      states.set(lane, moreUrgent(states.get(lane), state));
-    for (const { index, state } of lanes) {
-      const unreached = state === "removed" ? state : report.unreachedState;
-      rows.set(index, rows.get(index) + TASK_LETTERS[states.get(index) ?? unreached]);
-    }
+    const byState = await store.instances.lanesByState(report.run.serial, id, first.index, last.index);
+    for (const [state, indexes] of byState)
+      for (const lane of indexes) states.set(lane, moreUrgent(states.get(lane), state));
+    lanes.forEach(({ index, state }, at) => {
+      rows[at] += TASK_LETTERS[states.get(index) ?? (state === "removed" ? state : report.unreachedState)];
+    });
     await pace();
   }
   return rows;

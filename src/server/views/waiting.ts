@@ -116,6 +116,5 @@ async function forPast(
 }
 
 async function statesIn(store: Store, { serial }: RunRecord, id: string, lane: number): Promise<TaskState[]> {
-  const rows = await store.instances.statesInLanes(serial, id, lane, lane);
-  return rows.map(({ state }) => state).filter((state) => state !== "removed");
+  return (await store.instances.statesIn(serial, id, lane)).filter((state) => state !== "removed");
 }
