@@ -20,7 +20,7 @@ export function isInsideDag(name: string): boolean {
 /** The DAGs that are exported, alone or in lists and objects. */
 export function exportedDags(exports: object): Set<ExportedDag> {
   const dags = new Set<ExportedDag>();
-  const holders = new Set<object>([exports]);
+  const holders = new Set<object>([DAG_BRAND in exports ? [exports] : exports]);
   for (const holder of holders) {
     for (const value of Object.values(holder)) {
       if (typeof value !== "object" || value === null) continue;

@@ -95,7 +95,8 @@ function build(id: DagId, options: DagOptions, body: () => void, outer: Scope, i
 
 /** A fleet's is its template, as in `ticker_{row.symbol}`. */
 function nameOf(id: Config): string {
-  if (id === "default") throw new UserError('A DAG cannot be named "default"');
+  if (typeof id === "string" && id.toLowerCase() === "default")
+    throw new UserError(`A DAG cannot be named "${id}", which in config means the defaults of a file`);
   if (typeof id === "string") return id;
   if (typeof id !== "object" || id === null || !("text" in id))
     throw new UserError("A DAG's id must be text");

@@ -127,6 +127,8 @@ export interface DagOptions {
   readonly maxActiveRuns?: Setting<number>;
   readonly maxActiveTasks?: Setting<number>;
   readonly dagrunTimeout?: Setting<Duration> | null;
+  /** A run that has not ended this long after it was due raises an alert. */
+  readonly lateAfter?: Setting<Duration> | null;
   /** The first failed task stops the run. */
   readonly failFast?: Setting<boolean>;
   /** Settings for every task. */

@@ -24,9 +24,10 @@ export type SchemaRow<Schema extends RowSchema> = Stored<Schema["_zod"]["output"
 interface Internals {
   readonly optin?: string;
   readonly values?: ReadonlySet<unknown>;
-  readonly bag: { readonly format?: string };
   readonly def: {
     readonly type: string;
+    readonly format?: string;
+    readonly checks?: readonly RowSchema[];
     readonly innerType?: RowSchema;
     readonly in?: RowSchema;
     readonly shape?: Readonly<Record<string, RowSchema>>;
@@ -77,7 +78,10 @@ export function columnsOf(schema: RowSchema): Record<string, ColumnRules> | unde
 
 function fieldOf(schema: RowSchema): SchemaField {
   const layers = layersOf(schema).map(internalsOf);
-  const { def, bag, values } = layers.at(-1) as Internals;
+  const { def, values } = layers.at(-1) as Internals;
+  const formats = [def, ...(def.checks ?? []).map((check) => internalsOf(check).def)].map(
+    ({ format }) => format,
+  );
   const has = (type: string): boolean => layers.some((layer) => layer.def.type === type);
   const isOptional = internalsOf(schema).optin !== undefined;
   const field = { wants: def.type, takesNull: has("nullable") && !has("default") && !has("prefault") };
@@ -85,8 +89,8 @@ function fieldOf(schema: RowSchema): SchemaField {
   const choices = [...(values ?? [])].filter((choice) => choice !== null && choice !== undefined);
   const kinds = new Set(choices.map((choice) => typeof choice));
   let type = COLUMN_TYPES.get(kinds.size === 1 ? [...kinds].join() : def.type);
-  if (type === "number" && /int/.test(bag.format ?? "")) type = "integer";
-  if (type === "string" && bag.format === "date") type = "date";
+  if (type === "number" && formats.some((format) => format?.includes("int"))) type = "integer";
+  if (type === "string" && formats.includes("date")) type = "date";
   // With `catch`, any other value is for the schema to replace.
   const choice = choices.length > 0 && !has("catch") ? { enum: choices } : {};
   return type ? { ...field, rules: { type, required, ...choice } } : field;

@@ -14,6 +14,7 @@ test("each way in which a file can fail has its line, and hurts no other file", 
     "dags/exit.dag.ts": "\n\nprocess.exit(0);",
     "dags/killed.dag.mjs": "\nawait 0;\nprocess.kill(process.pid, 'SIGKILL');",
     "dags/missing.dag.ts": "\nimport './nowhere.ts';",
+    "dags/named.dag.ts": "\n\nimport { tsk } from 'dagfleet';\ntsk();",
     "dags/never.dag.ts": "await 1;\nawait new Promise(() => {});",
     "dags/noise.dag.ts": `\nfor (let i = 0; i < 1e4; i++) console.log('{"type":"failed"}');\n${good("noise")}`,
     "dags/rejects.dag.ts": `${good("rejects")}\nPromise.reject(new RangeError("late"));`,
@@ -34,11 +35,12 @@ test("each way in which a file can fail has its line, and hurts no other file", 
     'lib/syntax.ts:3 error: Unexpected "=".',
     expect.stringMatching(/^lib\/throws.ts:3 error: SyntaxError: .*JSON/),
     'missing.dag.ts:2 error: Could not resolve "./nowhere.ts".',
+    expect.stringMatching(/^named.dag.ts:3 error: .* does not provide an export named 'tsk'/),
     "never.dag.ts:2 error: This waits for something that will never come.",
     'noise.dag.ts:2 warning: This prints "{\\"type\\":\\"failed\\"}".',
     "rejects.dag.ts:2 error: RangeError: late",
   ]);
-  const broken = ["empty", "exit", "killed", "missing", "never", "rejects", "syntax", "throws"];
+  const broken = ["empty", "exit", "killed", "missing", "named", "never", "rejects", "syntax", "throws"];
   expect(failures).toEqual(broken.map((name) => ({ file: expect.stringContaining(`/${name}.dag.`) })));
 });
 
@@ -49,11 +51,11 @@ test("a file that hangs is stopped with all that it started, at its line, and is
     "dags/child.dag.ts": `import { execSync } from "node:child_process";
       execSync("echo $$ >> pids; exec sleep 1000", { cwd: import.meta.dirname });`,
   });
-  const options = { limits: { dag_file_seconds: 4 } };
+  const options = { limits: { dag_file_seconds: 1 } };
   const { faults } = await compileIn(folder, options);
 
   const message =
-    "error: Evaluating this file took too many seconds, past the limit of 4 (setting limits.dag_file_seconds). It had got to here.";
+    "error: Evaluating this file took too many seconds, past the limit of 1 (setting limits.dag_file_seconds). It had got to here.";
   expect(faults).toEqual(
     ["child.dag.ts:2", "loop.dag.ts:3", "timer.dag.ts:2"].map((at) => `${at} ${message}`),
   );
@@ -94,7 +96,9 @@ test("a fault in one DAG is at the line of its builder, and spares the other DAG
         dag("program", () => forEach({ rows: ["ls"] }, (row) => shell("a", sh«#{row} -l»))),
         dag("table", () => forEach({ rows: "none.csv" }, () => shell("a", "true"))),
       ];
-      dag("forgotten", () => {});`,
+      dag("forgotten", () => {});
+      export const reserved = dag("Default", () => shell("a", "true"));
+      export const twins = [1, 2].map((n) => fleet({ rows: [n] }, (row) => dag(text«t#{row}», () => shell("a", "true"))));`,
   });
   const { ids, faults, failures } = await compileIn(folder);
 
@@ -121,11 +125,13 @@ test("a fault in one DAG is at the line of its builder, and spares the other DAG
     [25, "can read only enum columns"],
     [26, "does not exist"],
     [28, 'The DAG "forgotten" is not exported.'],
+    [29, 'A DAG cannot be named "Default"'],
+    [30, "Two fleets in this file have the id template t{row}."],
   ];
   expect(faults.map((fault) => fault.split(" error: "))).toEqual(
     expected.map(([line, words]) => [`a.dag.ts:${line}`, expect.stringContaining(words)]),
   );
-  expect(failures.filter(({ dagId }) => dagId !== undefined)).toHaveLength(19);
+  expect(failures.filter(({ dagId }) => dagId !== undefined)).toHaveLength(20);
 });
 
 test("task code is not run by compiling, and is still named by its own file", async () => {

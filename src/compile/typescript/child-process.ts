@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import type { Socket } from "node:net";
 import { fileURLToPath } from "node:url";
 import type { Diagnostic, Position } from "../../model/diagnostic.js";
-import { pastLimit } from "../../model/limits.js";
+import { DEFAULT_LIMITS, pastLimit } from "../../model/limits.js";
 import type { Custody } from "../../runtime/process/custody.js";
 import { readLines } from "../../runtime/process/lines.js";
 import { exitOf, killGroups, withOffshoots } from "../../runtime/process/tree.js";
@@ -29,6 +29,7 @@ export class Evaluator {
   readonly #child: ChildProcess;
   #waitingAt: Position;
   #isOver = false;
+  #timer: NodeJS.Timeout | undefined;
   #answer: (answer: Answer) => void = () => {};
 
   constructor(
@@ -51,6 +52,8 @@ export class Evaluator {
     readLines(this.#pipe("reports"), (line) => this.#take(line));
     readLines(this.#pipe("sampler"), (line) => this.#timeOut(JSON.parse(line) ?? undefined));
     this.#pipe("rows").resume();
+    // On a busy machine, our own start must not use up a short limit.
+    this.#allow(Math.max(limits.dag_file_seconds, DEFAULT_LIMITS.dag_file_seconds));
     this.#child.on("close", (code, signal) => {
       this.#fail(`The process that evaluates this file ${describeExit(exitOf(code, signal))}.`);
     });
@@ -59,31 +62,35 @@ export class Evaluator {
   /** The next answer, or `failed` once the time limit has passed. */
   async answer(): Promise<Answer> {
     if (this.#isOver) return { type: "failed" };
-    let timer = setTimeout(
-      () => {
-        this.#pipe("sampler").write("\n");
-        timer = setTimeout(() => this.#timeOut(), SAMPLE_MS);
-      },
-      Math.min(this.project.limits.dag_file_seconds * 1000, LONGEST_TIMER_MS),
-    );
     return new Promise<Answer>((resolve) => {
       this.#answer = resolve;
-    }).finally(() => clearTimeout(timer));
+    }).finally(() => clearTimeout(this.#timer));
   }
 
   judge(rows: RowsToJudge): Promise<Answer> {
     this.#pipe("rows").end(JSON.stringify(rows));
+    this.#allow(this.project.limits.dag_file_seconds);
     return this.answer();
   }
 
   /** Resolves when it is dead, with whatever it started. */
   async end(): Promise<void> {
     this.#isOver = true;
+    clearTimeout(this.#timer);
     const { pid } = this.#child;
     if (pid === undefined) return;
     await killGroups(this.isTracked ? new Set([pid]) : withOffshoots([pid]));
     this.custody.release(pid);
     for (const pipe of this.#child.stdio) pipe?.destroy();
+  }
+
+  #allow(seconds: number): void {
+    const sample = (): void => {
+      this.#pipe("sampler").write("\n");
+      this.#timer = setTimeout(() => this.#timeOut(), SAMPLE_MS);
+    };
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(sample, Math.min(seconds * 1000, LONGEST_TIMER_MS));
   }
 
   #pipe(name: keyof typeof PIPES): Socket {
@@ -100,6 +107,7 @@ export class Evaluator {
       return;
     }
     if (report.type === "input") this.inputs.push(report.input);
+    else if (report.type === "started") this.#allow(this.project.limits.dag_file_seconds);
     else if (report.type === "untracked") this.isTracked = false;
     else if (report.type === "waiting") this.#waitingAt = report.at;
     else if (report.type === "diagnostic") this.diagnostics.push(report.diagnostic);

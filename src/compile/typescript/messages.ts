@@ -40,6 +40,8 @@ export type Verdict =
 export type RowsToJudge = readonly (readonly Value[])[];
 
 export type Report =
+  /** The file is bundled, and its own code is about to run. */
+  | { readonly type: "started" }
   | { readonly type: "input"; readonly input: Input }
   /** It has read something whose changes cannot be seen, such as the network. */
   | { readonly type: "untracked" }

@@ -28,8 +28,8 @@ const CONDITION =
   "A row has no value while the DAG is built, so JavaScript cannot decide by it. " +
   'Use "where", an expr`…` or a branch task, or pass the value to the task in args.';
 
-/** Gives the path of the bundle. `scratch` is a real path. */
-export async function build(assignment: Assignment, scratch: string): Promise<string> {
+/** `target` is a real path. */
+export async function build(assignment: Assignment, target: string): Promise<void> {
   const { file, limits } = assignment;
   noteInput("content", file);
   try {
@@ -38,7 +38,7 @@ export async function build(assignment: Assignment, scratch: string): Promise<st
     failAt({ file, line: 1, column: 1 }, `Cannot read this file: ${messageOf(error)}.`);
   }
   const entry = realpathSync(file);
-  const made = await bundle(entry, scratch, [new Planner(entry, assignment).plugin]);
+  const made = await bundle(entry, dirname(target), [new Planner(entry, assignment).plugin]);
   await stopBundler();
   if (made.kind === "failed") {
     const { file: real = entry, line = 1 } = made.at ?? {};
@@ -46,9 +46,7 @@ export async function build(assignment: Assignment, scratch: string): Promise<st
     failAt({ ...at, column: 1 }, `${made.error.replace(/\.$/, "")}.`);
   }
   for (const [path] of made.stamps) if (path.includes(PACKAGES)) noteInput("status", path);
-  const path = join(scratch, "bundle.mjs");
-  writeFileSync(path, made.code);
-  return path;
+  writeFileSync(target, made.code);
 }
 
 class Planner {

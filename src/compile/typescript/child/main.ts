@@ -1,5 +1,7 @@
 // The process that evaluates one DAG file.
+import { once } from "node:events";
 import { mkdirSync, readFileSync, realpathSync } from "node:fs";
+import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import { pastLimit } from "../../../model/limits.js";
@@ -19,15 +21,18 @@ const { file, limits } = assignment;
 const start = { file, line: 1, column: 1 };
 mkdirSync(assignment.scratch);
 const scratch = realpathSync(assignment.scratch);
+const bundle = join(scratch, "bundle.mjs");
+const sampler = new Worker(SAMPLER, { workerData: { bundle, assignment } });
+await Promise.all([build(assignment, bundle), once(sampler, "message")]);
+sampler.unref();
 
-const bundle = await build(assignment, scratch);
 const places = new Places(bundle, assignment);
 const mishaps = new Mishaps(places, start);
 const definitions = new Definitions(file, places);
-new Worker(SAMPLER, { workerData: { bundle, assignment } }).unref();
 Error.stackTraceLimit = 50;
 mishaps.watch();
 watchReads(scratch, mishaps.beforeWait);
+report({ type: "started" });
 evaluate()
   .then(judge)
   .catch((thrown) => mishaps.fail(thrown));

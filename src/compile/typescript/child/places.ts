@@ -6,6 +6,8 @@ import type { Position } from "../../../model/diagnostic.js";
 import type { Assignment } from "../messages.js";
 
 const { readFileSync, realpathSync } = fs;
+/** For a fault in an import, Node gives only the line. */
+const LINE_END = 10_000;
 
 /** The bundler follows links. A DAG names a file by the path through which it was found. */
 export function pathAsFound(real: string, { file, folder }: Assignment): string {
@@ -74,7 +76,7 @@ export class Places {
   ofThrown(thrown: unknown): Position | undefined {
     const frames = thrown instanceof Error ? String(thrown.stack).split(this.url).slice(1) : [];
     return frames.flatMap((frame) => {
-      const [, line, column] = /^:(\d+):(\d+)/.exec(frame) ?? [];
+      const [, line, column = LINE_END] = /^:(\d+)(?::(\d+))?/.exec(frame) ?? [];
       return line === undefined ? [] : (this.of(Number(line), Number(column)) ?? []);
     })[0];
   }

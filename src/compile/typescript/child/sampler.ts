@@ -1,7 +1,7 @@
 // A thread that, when asked, says where the main thread is, even if that is stuck in a loop.
 import { Session } from "node:inspector";
 import { Socket } from "node:net";
-import { workerData } from "node:worker_threads";
+import { parentPort, workerData } from "node:worker_threads";
 import { type Assignment, PIPES } from "../messages.js";
 import { Places } from "./places.js";
 
@@ -26,3 +26,4 @@ compiler.once("data", () => {
   session.post("Debugger.enable");
   session.post("Debugger.pause");
 });
+parentPort?.postMessage("ready");
