@@ -21,7 +21,7 @@ export async function withFunctions(
   const { errors, unloadable } = await checkTasks(suspects, dags, settings);
   if (unloadable.size === 0) return dags;
   const ids = [...unloadable].map(({ dag }) => dag.id);
-  const refusal = `${someOf(ids, 5)} cannot run: a function is missing`;
+  const refusal = `${someOf(ids, 5)} cannot run: a function could not be loaded`;
   if (unloadable.size === dags.length) throw new ConfigError(refusal, errors);
   printDiagnostics(errors);
   process.stderr.write(`dagfleet: ${refusal}\n`);

@@ -31,7 +31,7 @@ export async function namedDag(settings: Settings, id: string): Promise<Compiled
 
 /** The DAGs that an id or a glob names. Errors elsewhere are shown, and hold nothing up. */
 export async function selectDags(settings: Settings, pattern: string): Promise<Selected> {
-  const { dags, diagnostics } = await loadProject(settings);
+  const { dags, diagnostics, failures } = await loadProject(settings);
   const matches = isGlob(pattern) ? (await import("picomatch")).default(pattern, { dot: true }) : undefined;
   const selected = dags.filter(({ dag }) => (matches ? matches(dag.id) : dag.id === pattern));
   const errors = diagnostics.filter(({ severity }) => severity === "error");
@@ -44,6 +44,9 @@ export async function selectDags(settings: Settings, pattern: string): Promise<S
   }
   const own = errors.filter(({ dagId }) => dagId === pattern);
   if (own.length > 0) throw new ConfigError(`${pattern} has ${plural(own.length, "error")}`, own);
+  if (failures.some(({ dagId }) => dagId === pattern)) {
+    throw new ConfigError(`${pattern} does not compile: see the errors above`, errors);
+  }
   const missing = matches ? `no DAG matches "${pattern}"` : `there is no DAG "${pattern}"`;
   const suggestion = didYouMean(
     pattern,

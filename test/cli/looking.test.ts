@@ -51,7 +51,7 @@ test("a large fleet takes a few lines on a terminal, and a line a DAG in a pipe"
   const paint = (_, text) => text;
   const folded = dagTable(dags, { paint, all: false });
   expect(folded).toHaveLength(14);
-  expect(folded[1]).toMatch(/^f_\$\{\{ row.name \}\}: 500 DAGs +\S+fleet.yml$/);
+  expect(folded[1]).toMatch(/^f_\$\{\{ row.name \}\} {2}500 DAGs from \S+fleet.yml$/);
   expect(folded[2]).toMatch(/^ {2}f_n0 +manual +1 +fleet$/);
   expect(folded[12]).toBe("  and 490 more (--all)");
   expect(dagTable(dags, { paint, all: true })).toHaveLength(502);

@@ -82,6 +82,15 @@ test("a change to a whole fleet is told once, and that of a row by itself", asyn
 1 added, 199 changed, 1 removed, 0 unchanged.`);
 });
 
+test("a new schedule for a fleet is one change, though each row has its own zone", async () => {
+  const template = (hour) =>
+    `${fleet("run: echo")}\n  schedule: 0 ${hour} * * *\n  timezone: \${{ row.size }}`;
+  const before = { "rows.csv": table(["a,Europe/Oslo", "b,Asia/Tokyo"]), "f.yml": template(6) };
+  expect(await planFor(before, { "f.yml": template(7) })).toContain(
+    "all 2 DAGs\n    ~ schedule: 0 6 * * * → 0 7 * * *\n\n",
+  );
+});
+
 test("a change of defaults is told once, and so is a row of lanes", async () => {
   const lanes = "l: { tasks: { t: { run: echo, for_each: { rows: rows.csv, key: name } } } }";
   const before = { "a.yml": plain("a") + plain("b"), "l.yml": lanes, "rows.csv": table(MANY) };

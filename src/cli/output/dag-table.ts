@@ -18,19 +18,19 @@ export function dagTable(
   };
   const rows = all
     ? dags.map((compiled) => [...cellsOf(compiled), fileOf(compiled)])
-    : groupBy(dags, ({ dag, file }) => [file, dag.fleet?.template ?? dag.id]).flatMap(
-        ([first, ...others]) => {
-          if (first.dag.fleet === undefined) return [[...cellsOf(first), fileOf(first)]];
-          const heading = `${printable(first.dag.fleet.template)}: ${plural(others.length + 1, "DAG")}`;
-          return [
-            [paint("bold", heading), "", "", "", fileOf(first)],
-            ...memberRows([first, ...others], paint),
-          ];
-        },
-      );
+    : groupBy(dags, ({ dag, file }) => [file, dag.fleet?.template ?? dag.id]).flatMap((members) => {
+        const [first] = members;
+        if (first.dag.fleet === undefined) return [[...cellsOf(first), fileOf(first)]];
+        const size = `${plural(members.length, "DAG")} from ${fileOf(first)}`;
+        return [
+          [`${paint("bold", printable(first.dag.fleet.template))}  ${paint("dim", size)}`],
+          ...memberRows(members, paint),
+        ];
+      });
   const hasTags = dags.some(({ dag }) => dag.tags.length > 0);
+  const hasFiles = all || dags.some(({ dag }) => !dag.fleet);
   const [header = "", ...lines] = inColumns([
-    ["DAG", "SCHEDULE", "TASKS", hasTags ? "TAGS" : "", "FILE"],
+    ["DAG", "SCHEDULE", "TASKS", hasTags ? "TAGS" : "", hasFiles ? "FILE" : ""],
     ...rows,
   ]);
   return [paint("dim", header), ...lines];

@@ -13,10 +13,10 @@ export function widthOf(text: string): number {
 /** A longer cell juts out, and does not push its whole column aside. */
 const WIDEST_COLUMN = 60;
 
-/** Rows of cells as lines, in columns. Columns that are empty throughout are left out. */
+/** Rows of cells as lines, in columns. An empty column is left out, and a row of one cell spans them all. */
 export function inColumns(rows: readonly (readonly string[])[]): string[] {
   const widths: number[] = [];
-  for (const row of rows) {
+  for (const row of rows.filter(({ length }) => length > 1)) {
     for (const [index, cell] of row.entries()) {
       const width = widthOf(cell);
       widths[index] = Math.max(widths[index] ?? 0, width > WIDEST_COLUMN ? 1 : width);
@@ -26,7 +26,7 @@ export function inColumns(rows: readonly (readonly string[])[]): string[] {
     const width = widths[index] ?? 0;
     return width === 0 ? "" : cell + " ".repeat(Math.max(width - widthOf(cell), 0) + 2);
   };
-  return rows.map((row) => row.map(padded).join("").trimEnd());
+  return rows.map((row) => (row.length > 1 ? row.map(padded) : row).join("").trimEnd());
 }
 
 /** Users' text on one line of at most `length` characters. */

@@ -53,7 +53,6 @@ const DAG: Spellings<Dag> = {
   laneGroups: hidden,
   displayName: "dag_display_name",
   docFunction: (callback) => [["doc_md_python_callable", describeCallback(callback)]],
-  schedule: scheduleEntries,
   startsPaused: "is_paused_upon_creation",
   runTimeoutSeconds: seconds("dagrun_timeout"),
   fleet: fleetEntries,
@@ -98,7 +97,8 @@ const LANES: Spellings<LaneGroup> = {
   ],
 };
 
-export const dagFacts = (dag: Dag): Facts => factsOf(dag, DAG);
+export const dagFacts = (dag: Dag): Facts =>
+  factsOf(dag, { ...DAG, schedule: (schedule) => scheduleEntries(schedule, dag.timezone) });
 export const taskFacts = (task: Task): Facts => factsOf(task, TASK);
 export const groupFacts = (group: Group): Facts =>
   factsOf(group, { id: hidden, parent: "parent_group_name" });
@@ -175,15 +175,17 @@ function fleetEntries({ template, as, key, row }: FleetMember): Entries {
 }
 
 /** The short description leaves things out, which follow it. */
-function scheduleEntries(schedule: Schedule): Entries {
+function scheduleEntries(schedule: Schedule, dagZone: string): Entries {
   const time = schedule.kind === "assets" ? schedule.time : schedule;
   const { kind, timezone, every, expressions, dataIntervals, ...rest }: Readonly<Record<string, unknown>> = {
     ...time,
   };
-  const summary = describeSchedule(schedule);
+  // The DAG's zone is a key of its own, and would make one edit of a fleet read as many.
+  const summary = describeSchedule(schedule).replace(` (${dagZone})`, "");
   const isCut = /\d+ more/.test(summary);
   const details = {
     ...rest,
+    ...(timezone === "UTC" && dagZone !== "UTC" && { timezone }),
     ...(isCut && { expressions, assets: "condition" in schedule && schedule.condition }),
   };
   return [
