@@ -10,6 +10,7 @@ const ENTRY_POINTS = [
   "runtime/node-runner/main",
   "compile/typescript/child/main",
   "testing/index",
+  "service/live-config/thread-main",
   "index",
 ];
 /** On the path of every command. Other libraries load from node_modules, when they are needed. */

@@ -23,4 +23,11 @@ export function addServerCommands(program: Command): void {
   addCommand(token, "revoke <name>", load("revoke")).description(
     "Ends a token, with its sign-ins and open streams.",
   );
+
+  addCommand(program, "confirm [id]", () => import("./commands/confirm.js"))
+    .summary("let a held change through, or list them")
+    .description(
+      "A server holds a change that would retire more than half of a fleet of ten or more. " +
+        "With no id, this lists what is held. With one, it lets that exact change through.",
+    );
 }

@@ -3,6 +3,8 @@ import { UserError } from "../model/user-error.js";
 
 export interface ServerSettings {
   readonly host: string;
+  /** How long a change to the config waits that takes something away, in case its writer has only paused. */
+  readonly settleSeconds: number;
   /** With 0, the system picks one. */
   readonly port: number;
   /** Names, beside loopback's, by which browsers may reach the server. In lower case, with no port. */
@@ -21,11 +23,17 @@ const DEFAULTS: ServerSettings = {
   allowedHosts: [],
   drainSeconds: 60,
   digestSeconds: 10,
+  settleSeconds: 3,
 };
 
 /** How to read each, by its name in dagfleet.config.yml. A list comes with commas. */
 export const SERVER_SETTINGS = {
   host: (text) => ({ host: text.trim().replace(/^\[(.*)\]$/, "$1") || DEFAULTS.host }),
+  settle_time(text, name) {
+    const settleSeconds = parseDuration(text);
+    if (settleSeconds === undefined) throw new UserError(`${name} "${text}" ${durationFault(text)}`);
+    return { settleSeconds };
+  },
   port(text, name) {
     if (/^\d+$/.test(text.trim()) && Number(text) <= 65_535) return { port: Number(text) };
     throw new UserError(`${name} must be a number from 0 to 65535, not "${text}"`);

@@ -19,6 +19,8 @@ export interface Settings extends Capacity {
   readonly limits: Limits;
   /** Only what dagfleet.config.yml says: see `serverSettings`. */
   readonly server: Partial<ServerSettings>;
+  /** Where dagfleet.config.yml was looked for, up to the one that was read. */
+  readonly settingsFiles: readonly string[];
   readonly env: Env;
 }
 
@@ -39,9 +41,9 @@ export function loadSettings(flags: Flags, env: Env = process.env, cwd = process
     const value = given(name);
     return value === undefined ? undefined : path.resolve(cwd, value);
   };
-  const configFile = projectFolders(givenPath("dags") ?? path.join(cwd, "dags"), cwd)
-    .map((folder) => path.join(folder, CONFIG_FILE))
-    .find((file) => existsSync(file));
+  const folders = new Set(projectFolders(givenPath("dags") ?? path.join(cwd, "dags"), cwd));
+  const places = [...folders].map((folder) => path.join(folder, CONFIG_FILE));
+  const configFile = places.find((file) => existsSync(file));
   const config = configFile ? readConfigFile(configFile) : {};
   const dags = givenPath("dags") ?? config.dags ?? path.join(cwd, "dags");
   const python = given("python");
@@ -60,6 +62,7 @@ export function loadSettings(flags: Flags, env: Env = process.env, cwd = process
     rateLimits: config.rateLimits ?? new Map(),
     limits: { ...DEFAULT_LIMITS, ...config.limits },
     server: config.server ?? {},
+    settingsFiles: configFile ? places.slice(0, places.indexOf(configFile) + 1) : places,
     env,
   };
 }

@@ -1,6 +1,11 @@
+import { shareWith } from "../compile/share.js";
 import type { Dag } from "../model/dag.js";
 import type { DagRecord } from "../model/records.js";
+import { chunks } from "../store/bulk.js";
+import { pacer } from "../store/pace.js";
 import type { Store } from "../store/store.js";
+
+const VERSIONS_PER_COMMIT = 500;
 
 export interface Deployable {
   readonly dag: Dag;
@@ -53,11 +58,22 @@ export class Catalog {
         const fleet = dag.fleet?.template ?? null;
         return { dagId: dag.id, version, file, fleet, paused: fleetsPaused.get(fleet) ?? dag.startsPaused };
       });
+      // Nothing reads a version before a DAG points to it, so most go ahead and the swap itself is short.
+      const pace = pacer();
+      for (const chunk of chunks(changed.slice(VERSIONS_PER_COMMIT), VERSIONS_PER_COMMIT)) {
+        await this.store.transaction(({ runs }) => runs.saveVersions(chunk, now));
+        await pace();
+      }
       await this.store.transaction(async ({ runs, dags }) => {
-        await runs.saveVersions(changed, now);
+        const saved = await runs.savedVersions(changed.map(({ version }) => version));
+        await runs.saveVersions(
+          changed.filter(({ version }) => !saved.has(version)),
+          now,
+        );
         await dags.deploy(deployments);
         await dags.retire(going, now);
       });
+      await pace();
       await this.readChanges(definitions);
       await this.store.bell.ring();
     });
@@ -77,7 +93,9 @@ export class Catalog {
     for (const record of await this.store.dags.list(this.revision)) {
       const current = this.byId.get(record.dagId);
       const known = current?.version === record.version ? current.dag : definitions.get(record.version);
-      changed.push({ ...record, dag: known ?? (await this.store.runs.definition(record.version)) });
+      // Read back one by one, the DAGs of a fleet would each have their own copy of what they share.
+      const dag = known ?? shareWith(changed.at(-1)?.dag, await this.store.runs.definition(record.version));
+      changed.push({ ...record, dag });
     }
     for (const entry of changed) {
       this.byId.set(entry.dagId, entry);

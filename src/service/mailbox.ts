@@ -10,7 +10,7 @@ export interface Requests {
   cancel: { ask: { runIds: readonly string[]; reason: string }; answer: string[] };
 }
 
-type Request = { [Kind in keyof Requests]: { kind: Kind; ask: Requests[Kind]["ask"] } }[keyof Requests];
+type Request = { kind: string; ask: unknown };
 type Reply = { answer: unknown } | { error: string };
 type Handlers = {
   [Kind in keyof Requests]: (ask: Requests[Kind]["ask"]) => Promise<Requests[Kind]["answer"]>;
@@ -24,9 +24,16 @@ export async function answerMail(store: Store, engine: Engine): Promise<void> {
     clear: ({ runId, selection }) => engine.clear(runId, selection),
     cancel: ({ runIds, reason }) => engine.cancel(runIds, reason),
   };
-  for (const { serial, request } of await store.messages.unanswered(engine.id)) {
-    const { kind, ask } = request as Request;
-    const reply: Reply = await handlers[kind](ask as never).then(
+  await answerEach(store, engine.id, ({ kind, ask }) => handlers[kind as keyof Requests](ask as never));
+}
+
+export async function answerEach(
+  store: Store,
+  recipient: string,
+  handle: (request: Request) => Promise<unknown>,
+): Promise<void> {
+  for (const { serial, request } of await store.messages.unanswered(recipient)) {
+    const reply: Reply = await handle(request as Request).then(
       (answer) => ({ answer }),
       (error) => ({ error: messageOf(error) }),
     );
@@ -42,12 +49,22 @@ export async function askEngine<Kind extends keyof Requests>(
   kind: Kind,
   ask: Requests[Kind]["ask"],
 ): Promise<Requests[Kind]["answer"] | undefined> {
+  return (await exchange(store, engineId, engineId, { kind, ask })) as Requests[Kind]["answer"] | undefined;
+}
+
+/** `recipient` lives in the process of the engine, and so dies with it. */
+export async function exchange(
+  store: Store,
+  engineId: string,
+  recipient: string,
+  request: Request,
+): Promise<unknown> {
   let wake = (): void => {};
   const stopListening = await store.bell.listen(() => wake());
   const timer = setInterval(() => wake(), CHECK_ALIVE_EVERY_MS);
   let serial: number | undefined;
   try {
-    serial = await store.messages.send(engineId, { kind, ask });
+    serial = await store.messages.send(recipient, request);
     await store.bell.ring();
     for (;;) {
       const woken = new Promise<void>((resolve) => {
@@ -57,7 +74,7 @@ export async function askEngine<Kind extends keyof Requests>(
       const alive = await isAlive(store, engineId);
       const reply = (await store.messages.replyTo(serial)) as Reply | undefined;
       if (reply && "error" in reply) throw new UserError(reply.error);
-      if (reply || !alive) return reply?.answer as Requests[Kind]["answer"] | undefined;
+      if (reply || !alive) return reply?.answer;
       await woken;
     }
   } finally {

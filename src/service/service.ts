@@ -8,7 +8,7 @@ import type { Store } from "../store/store.js";
 import { Catalog } from "./catalog.js";
 import { Control } from "./control.js";
 import { Leader } from "./leader.js";
-import { type LiveConfig, startLiveConfig } from "./live-config.js";
+import { LiveConfig } from "./live-config/index.js";
 import type { Log } from "./log.js";
 import { startUpkeep } from "./upkeep.js";
 
@@ -25,7 +25,7 @@ export class Service {
   leader: Leader | undefined;
   /** Why no new work can start, while that is so. */
   trouble: string | undefined;
-  private config: LiveConfig | undefined;
+  config: LiveConfig | undefined;
   private readonly leaderListeners = new Set<(leader: Leader) => void>();
   private readonly troubleListeners = new Set<() => void>();
   private supervision: Promise<void> = Promise.resolve();
@@ -55,7 +55,8 @@ export class Service {
     if (!lock) throw new UserError(`another dagfleet server is already using ${settings.home}`);
     const service = new Service(settings, options, log, lock, server);
     try {
-      service.config = await startLiveConfig(service);
+      service.config = new LiveConfig(service);
+      await service.config.start();
       service.supervision = service.supervise(await service.lead());
     } catch (error) {
       await service.stop();

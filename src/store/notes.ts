@@ -1,9 +1,13 @@
+import type { ConfigStatus } from "../model/config-status.js";
 import type { Db } from "./tables.js";
 
 /** The single values that the service keeps, by name. */
 export interface NoteValues {
   /** The server that schedules, or last did. */
   leader: { readonly engineId: string; readonly dags: string };
+  config: ConfigStatus;
+  /** The ids of held changes that may go through. */
+  confirmedChanges: readonly string[];
   /** The last asset event that the scheduler has taken into account. */
   assetCursor: number;
   /** The webhook has heard of every run that failed up to this time. */

@@ -24,6 +24,20 @@ export class Runs {
     }
   }
 
+  /** Those of these versions that are saved. */
+  async savedVersions(versions: readonly string[]): Promise<Set<string>> {
+    const saved = new Set<string>();
+    for (const chunk of chunks(versions)) {
+      const rows = await this.db
+        .selectFrom("dag_versions")
+        .select("version")
+        .where("version", "in", chunk)
+        .execute();
+      for (const { version } of rows) saved.add(version);
+    }
+    return saved;
+  }
+
   async definition(version: string): Promise<Dag> {
     const { definition } = await this.db
       .selectFrom("dag_versions")

@@ -46,7 +46,6 @@ export function compileEvaluation(file: string, evaluation: Evaluation, compiler
     reads: [...new Set([...compiled.reads, ...paths])],
     // New rows may need the schema, so nothing of a fleet is kept for the next compile.
     fleetTables: [],
-    fleets: [],
     dataFiles: [...compiled.dataFiles, ...contents.filter((path) => /\.ya?ml$/.test(path))],
   };
   return { result, rows, lacksVerdicts };

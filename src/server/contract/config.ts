@@ -74,7 +74,7 @@ export const configRoutes = {
     path: "/config",
     role: "viewer",
     summary: "Faults in the config, held changes, and the functions that give rows",
-    description: "Read it again when a `change` event says `config`.",
+    description: "Read it again when a `change` event says `all`.",
     query: z.strictObject({
       dag_id: z.string().optional().describe("Only the diagnostics of this DAG, or that keep it back."),
     }),
@@ -93,7 +93,7 @@ export const configRoutes = {
     path: "/config/held/{change_id}/confirm",
     role: "operator",
     summary: "Let a held change through",
-    description: "Answers once it is deployed, or with 409 when that exact change is no longer held.",
+    description: "Answers once it is deployed, or with 404 when that exact change is no longer held.",
     params: z.object({ change_id: z.string() }),
     response: z.object({ fleet_id: z.string(), retired: Count }),
   },

@@ -1,9 +1,11 @@
 // The API's routes and schemas. They need only zod, so the UI takes its types from here.
 import { bulkRoutes } from "./bulk.js";
+import { configRoutes } from "./config.js";
 import { dagRoutes } from "./dags.js";
 import { fleetRoutes } from "./fleets.js";
 import { runRoutes } from "./runs.js";
 import { systemRoutes } from "./system.js";
+import { tableRoutes } from "./tables.js";
 import { taskRoutes } from "./tasks.js";
 
 export type * from "./bulk.js";
@@ -26,6 +28,8 @@ export const ROUTES = {
   ...bulkRoutes,
   ...runRoutes,
   ...taskRoutes,
+  ...configRoutes,
+  ...tableRoutes,
   ...systemRoutes,
 };
 

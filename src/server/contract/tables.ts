@@ -88,7 +88,7 @@ const editing = {
   method: "post",
   role: "row_editor",
   description:
-    "400 when it would break the row or another DAG, with `fields` such as `values.symbol` where a cell is at " +
+    "400 when it would break the row or another DAG, with `fields` such as `body.values.symbol` where a cell is at " +
     "fault. 409 when the file has changed since `revision`, or cannot be written.",
   params,
   body: RowEdit,
