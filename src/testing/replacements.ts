@@ -8,12 +8,20 @@ import { type CallResult, INTERRUPTED, type Watcher } from "../runtime/watcher.j
 import { idAmong } from "./task-ids.js";
 import type { Replacement, Replacements } from "./types.js";
 
-/** By full task id. */
-export function replacementsFor(dag: Dag, given: Replacements): Map<string, Replacement> {
+/** `task` is the position of a task in its DAG. */
+export type ReplacementFinder = (dag: Dag, task: number) => { readonly replacement: Replacement } | undefined;
+
+/** Names are of the tasks of `tested`. In a DAG that it triggers, only `*` applies. */
+export function replacementFinder(tested: Dag, given: Replacements): ReplacementFinder {
   const { "*": rest, ...named } = given;
-  const all = "*" in given ? dag.tasks.map(({ id }) => [id, rest] as const) : [];
-  const some = Object.entries(named).map(([name, one]) => [idAmong(name, dag.tasks, "task"), one] as const);
-  return new Map([...all, ...some]);
+  const others = "*" in given ? { replacement: rest } : undefined;
+  const byId = new Map(
+    Object.entries(named).map(([name, replacement]) => [
+      idAmong(name, tested.tasks, "task"),
+      { replacement },
+    ]),
+  );
+  return ({ id, tasks }, task) => (id === tested.id ? byId.get(tasks[task]?.id ?? "") : undefined) ?? others;
 }
 
 /** Calls a replacement in this process, as a runner calls a task's function in its own. */

@@ -4,6 +4,7 @@ import { join, relative } from "node:path";
 import type { CompiledDag } from "../compile/index.js";
 import { Engine } from "../engine/engine.js";
 import type { RunRequest } from "../engine/new-run.js";
+import type { DagSource } from "../engine/options.js";
 import type { Dag, Task } from "../model/dag.js";
 import { toValue } from "../model/js-value.js";
 import type { RunRecord } from "../model/records.js";
@@ -17,9 +18,9 @@ import { engineOptions } from "../project/with-engine.js";
 import { sqliteBackend } from "../store/sqlite.js";
 import { Store } from "../store/store.js";
 import { readRun } from "./read-run.js";
-import { replacementsFor } from "./replacements.js";
+import { replacementFinder } from "./replacements.js";
 import { TestExecutor } from "./test-executor.js";
-import type { Replacement, RunOptions, TestRun } from "./types.js";
+import type { RunOptions, TestRun } from "./types.js";
 
 const POKE_SECONDS = 0.01;
 
@@ -29,44 +30,46 @@ export async function runDag(path: string, dagId: string, options: RunOptions = 
   const time = new Date(logicalDate).getTime();
   if (Number.isNaN(time)) throw new UserError(`The logicalDate "${logicalDate}" is not a date.`);
   const project = loadSettings({ ...flags, dags: path });
-  const compiled = await compileOne(project, dagId);
-  const dag = forTest(compiled.dag, callbacks === true);
-  const replacements = replacementsFor(dag, replace);
-  const run = { conf: toValue(conf), logicalDate: time };
-  const request = await manualRun({ dag, version: compiled.version }, run, project);
+  const dags: DagSource = {
+    find: async (id) => (await loadProject(project, id)).dags[0],
+    requestRun: ({ dag, version }, run) =>
+      manualRun({ dag: forTest(dag, callbacks === true), version }, run, project),
+  };
+  const request = await dags.requestRun(await compileOne(project, dagId), {
+    conf: toValue(conf),
+    logicalDate: time,
+  });
+  const replacementOf = replacementFinder(request.dag, replace);
 
+  return withTemporaryStore(async (store, home) => {
+    for (const [name, value] of Object.entries(variables)) await store.variables.set(name, value);
+    const { dagsFolder, python, limits } = project;
+    const engine = await Engine.start({
+      ...engineOptions({ ...project, home }, store),
+      dags,
+      createExecutor: (listener) =>
+        new TestExecutor({ dagsFolder, home, python, limits }, replacementOf, listener),
+    });
+    const ended = await runToEnd(engine, request).finally(() => engine.stop());
+    return readRun(store, ended, home);
+  });
+}
+
+/** Never the project's own database, whatever its settings say. */
+async function withTemporaryStore(work: (store: Store, home: string) => Promise<TestRun>): Promise<TestRun> {
   const home = await mkdtemp(join(tmpdir(), "dagfleet-test-"));
   try {
-    return await runIn({ ...project, home }, request, replacements, variables);
+    const store = await Store.open(sqliteBackend(home));
+    return await work(store, home).finally(() => store.close());
   } finally {
     await rm(home, { recursive: true, force: true });
   }
 }
 
-async function runIn(
-  settings: Settings,
-  request: RunRequest,
-  replacements: ReadonlyMap<string, Replacement>,
-  variables: Readonly<Record<string, string>>,
-): Promise<TestRun> {
-  const { dagsFolder, home, python, limits } = settings;
-  // Never the project's own database, whatever its settings say.
-  const store = await Store.open(sqliteBackend(home));
-  try {
-    for (const [name, value] of Object.entries(variables)) await store.variables.set(name, value);
-    const engine = await Engine.start({
-      ...engineOptions(settings, store),
-      createExecutor: (listener) =>
-        new TestExecutor({ dagsFolder, home, python, limits }, replacements, listener),
-    });
-    const ended = await engine
-      .createRuns([request])
-      .then(([record]) => engine.whenEnded((record as RunRecord).id))
-      .finally(() => engine.stop());
-    return await readRun(store, ended, home);
-  } finally {
-    await store.close();
-  }
+async function runToEnd(engine: Engine, request: RunRequest): Promise<RunRecord> {
+  const [created] = await engine.createRuns([request]);
+  await engine.whenIdle();
+  return engine.whenEnded((created as RunRecord).id);
 }
 
 async function compileOne(settings: Settings, dagId: string): Promise<CompiledDag> {

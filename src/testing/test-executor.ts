@@ -7,23 +7,23 @@ import { mappingOf } from "../model/value.js";
 import { call } from "../operators/call.js";
 import type { Operator } from "../operators/operator.js";
 import type { ResolvedLeaf } from "../runtime/protocol.js";
-import { callReplacement } from "./replacements.js";
+import { callReplacement, type ReplacementFinder } from "./replacements.js";
 import type { Replacement } from "./types.js";
 
 /** These still act on what a replacement returns, so a replaced branch branches. */
 const CALLS_ITS_FUNCTION = /^(call|branch|short_circuit|sensor)$/;
 
-/** Carries out one run: replaced tasks here, with their real arguments, and the others as they always are. */
+/** Carries out replaced tasks here, with their real arguments, and the others as they always are. */
 export class TestExecutor implements Executor {
   readonly #listener: ExecutorListener;
   readonly #executions = new Map<number, Execution>();
-  #run: RunInfo | undefined;
+  readonly #runs = new Map<string, RunInfo>();
   /** Started only when a real task needs it. */
   #real: LocalExecutor | undefined;
 
   constructor(
     private readonly options: WorkerOptions,
-    private readonly replacements: ReadonlyMap<string, Replacement>,
+    private readonly replacementOf: ReplacementFinder,
     listener: ExecutorListener,
   ) {
     this.#listener = {
@@ -34,24 +34,22 @@ export class TestExecutor implements Executor {
   }
 
   openRun(run: RunInfo): void {
-    this.#run = run;
+    this.#runs.set(run.id, run);
+    this.#real?.openRun(run);
   }
 
   closeRun(runId: string): void {
+    this.#runs.delete(runId);
     this.#real?.closeRun(runId);
   }
 
   start(attempts: readonly Attempt[]): void {
-    const run = this.#run as RunInfo;
-    const isReplaced = ({ task }: Attempt): boolean => this.replacements.has(run.dag.tasks[task]?.id ?? "");
-    for (const attempt of attempts.filter(isReplaced)) void this.#carryOut(attempt, run);
-    const others = attempts.filter((attempt) => !isReplaced(attempt));
-    if (others.length === 0) return;
-    if (!this.#real) {
-      this.#real = new LocalExecutor(this.options, this.#listener);
-      this.#real.openRun(run);
+    for (const attempt of attempts) {
+      const run = this.#runs.get(attempt.runId) as RunInfo;
+      const found = attempt.callback ? undefined : this.replacementOf(run.dag, attempt.task);
+      if (found) void this.#carryOut(attempt, run, found.replacement);
+      else this.#realExecutor().start([attempt]);
     }
-    this.#real.start(others);
   }
 
   cancel(token: number): void {
@@ -63,10 +61,16 @@ export class TestExecutor implements Executor {
     await this.#real?.stop();
   }
 
-  async #carryOut(attempt: Attempt, run: RunInfo): Promise<void> {
+  #realExecutor(): LocalExecutor {
+    if (this.#real) return this.#real;
+    this.#real = new LocalExecutor(this.options, this.#listener);
+    for (const run of this.#runs.values()) this.#real.openRun(run);
+    return this.#real;
+  }
+
+  async #carryOut(attempt: Attempt, run: RunInfo, replacement: Replacement): Promise<void> {
     const { token } = attempt;
     const plan = new ReplacedPlan(run, attempt.task);
-    const replacement = this.replacements.get(plan.task.id);
     const execution: Execution = new Execution(
       plan,
       attempt,

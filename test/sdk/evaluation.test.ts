@@ -18,6 +18,7 @@ test("each way in which a file can fail has its line, and hurts no other file", 
     "dags/never.dag.ts": "await 1;\nawait new Promise(() => {});",
     "dags/noise.dag.ts": `\nfor (let i = 0; i < 1e4; i++) console.log('{"type":"failed"}');\n${good("noise")}`,
     "dags/rejects.dag.ts": `${good("rejects")}\nPromise.reject(new RangeError("late"));`,
+    "dags/wide.dag.ts": Buffer.from(`\ufeff${good("wide")}`, "utf16le"),
     "dags/syntax.dag.ts": "import './lib/syntax.ts';",
     "dags/lib/syntax.ts": "\n\nconst a: = 1;",
     "dags/throws.dag.ts": "import { read } from './lib/throws.ts';\nread();",
@@ -39,8 +40,20 @@ test("each way in which a file can fail has its line, and hurts no other file", 
     "never.dag.ts:2 error: This waits for something that will never come.",
     'noise.dag.ts:2 warning: This prints "{\\"type\\":\\"failed\\"}".',
     "rejects.dag.ts:2 error: RangeError: late",
+    "wide.dag.ts:1 error: Cannot read this file: it is not saved as UTF-8.",
   ]);
-  const broken = ["empty", "exit", "killed", "missing", "named", "never", "rejects", "syntax", "throws"];
+  const broken = [
+    "empty",
+    "exit",
+    "killed",
+    "missing",
+    "named",
+    "never",
+    "rejects",
+    "syntax",
+    "throws",
+    "wide",
+  ];
   expect(failures).toEqual(broken.map((name) => ({ file: expect.stringContaining(`/${name}.dag.`) })));
 });
 

@@ -116,6 +116,31 @@ test("an error as a replacement fails its task", async () => {
   expect(ended.task("report").state).toBe("upstream_failed");
 });
 
+test("a triggered DAG really runs, with no retry delay, and callbacks are called only when asked for", async () => {
+  const folder = scratchFolder({
+    "dags/a.yml": `
+      parent:
+        tasks:
+          start:
+            operator: airflow.providers.standard.operators.trigger_dagrun.TriggerDagRunOperator
+            trigger_dag_id: child
+            wait_for_completion: true
+          end: { run: "exit 1", dependencies: [start], on_success_callback: ./told.mjs }
+      child:
+        tasks:
+          end: { run: "exit 1", retries: 1, retry_delay: 1 hour }`,
+    "dags/told.mjs": `import { writeFileSync } from "node:fs";
+      export default () => writeFileSync(new URL("../told", import.meta.url), "");`,
+  });
+  const run = (options) => runDag(join(folder, "dags"), "parent", options);
+
+  expect((await run({ replace: { end: null } })).task("start").state).toBe("failed");
+  expect((await run({ replace: { "*": null } })).state).toBe("success");
+  expect(existsSync(join(folder, "told"))).toBe(false);
+  await run({ replace: { "*": null }, callbacks: true });
+  expect(existsSync(join(folder, "told"))).toBe(true);
+});
+
 test("a slip in a name is refused before anything runs", async () => {
   const { run } = project();
   await expect(run("kinds", { replace: { letf: null } })).rejects.toThrow('Did you mean "left"?');

@@ -3,7 +3,7 @@ import { existsSync, realpathSync, writeFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { dirname, extname, join, resolve, sep } from "node:path";
 import type { OnLoadResult, OnResolveArgs, Plugin, PluginBuild } from "esbuild";
-import { messageOf } from "../../../model/user-error.js";
+import { messageOf, UserError } from "../../../model/user-error.js";
 import { bundle, stopBundler } from "../../../runtime/node/bundle.js";
 import { readBytes } from "../../text-file.js";
 import type { Assignment } from "../messages.js";
@@ -33,7 +33,7 @@ export async function build(assignment: Assignment, target: string): Promise<voi
   const { file, limits } = assignment;
   noteInput("content", file);
   try {
-    readBytes(file, limits);
+    if (readBytes(file, limits).subarray(0, 4).includes(0)) throw new UserError("it is not saved as UTF-8");
   } catch (error) {
     failAt({ file, line: 1, column: 1 }, `Cannot read this file: ${messageOf(error)}.`);
   }
