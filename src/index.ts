@@ -1,5 +1,6 @@
 import type { LoadedDags, LoadOptions } from "./compile/load-yaml-dags.js";
 
+export type { Connection } from "./model/connection.js";
 export type { Dag } from "./model/dag.js";
 export type { Diagnostic } from "./model/diagnostic.js";
 export { FailTask, SkipLane, SkipTask, SlowDown } from "./runtime/signals.js";

@@ -3,6 +3,7 @@ import { Command } from "commander";
 import { addConfigCommands } from "./config-commands.js";
 import { addControlCommands, addDatabaseCommands } from "./control-commands.js";
 import { addRunCommands } from "./run-commands.js";
+import { addSecretCommands } from "./secret-commands.js";
 import { addServerCommands } from "./server-commands.js";
 
 export function createProgram(): Command {
@@ -16,5 +17,6 @@ export function createProgram(): Command {
   addServerCommands(program.commandsGroup("Server:"));
   addControlCommands(program);
   addDatabaseCommands(program);
+  addSecretCommands(program.commandsGroup("Secrets:"));
   return program;
 }

@@ -20,6 +20,8 @@ export interface ProjectOptions {
   readonly home?: string;
   readonly env?: Env;
   readonly limits?: Limits;
+  /** They hold connections and variables, and are never read as DAGs. */
+  readonly secretFiles?: Readonly<Record<string, string | undefined>>;
   /** Compile this DAG and no other. Faults of other DAGs go unreported. */
   readonly only?: string;
 }
@@ -44,6 +46,7 @@ export async function compileProject(options: ProjectOptions): Promise<CompiledP
     path: options.dags,
     dagsFolder: options.folder,
     stateFolder: home,
+    secretFiles: options.secretFiles,
     env,
     limits,
     diagnostics,

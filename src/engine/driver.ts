@@ -59,9 +59,9 @@ export class Driver {
       finished: (token, outcome) => this.loop.post(() => this.finished(token, outcome)),
       askFor: (token) => {
         const { run, instance } = this.flights.find(token) ?? {};
-        if (run && instance) return answersFor(store, otherRuns, run.record, instance);
+        if (run && instance) return answersFor(options, otherRuns, run.record, instance);
         const call = this.callbacks.find(token);
-        if (call) return answersFor(store, otherRuns, call.run.record, call);
+        if (call) return answersFor(options, otherRuns, call.run.record, call);
         return () => Promise.reject(new UserError("this try has been stopped"));
       },
     });

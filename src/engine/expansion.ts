@@ -3,7 +3,7 @@ import type { Frame } from "../core/run/frame.js";
 import { LaneSet, type StoredLanes } from "../core/run/lane-set.js";
 import type { Expanding } from "../core/run/run.js";
 import { type Arg, type ArgLeaf, isArgLeaf, leavesOf, type OutputArg } from "../model/arg.js";
-import { isStored, type Output, type Page, RETURN_VALUE } from "../model/attempt.js";
+import { isStored, type Output, type Page, RETURN_VALUE, type StoredOutput } from "../model/attempt.js";
 import { UserError } from "../model/user-error.js";
 import type { Value } from "../model/value.js";
 import type { Store } from "../store/store.js";
@@ -99,12 +99,21 @@ class InputReader {
   private async allPages(read: (cursor?: number) => Promise<Page<Output>>): Promise<Value[]> {
     const values: Value[] = [];
     for (let page = await read(); ; page = await read(page.cursor)) {
-      for (const item of page.items) values.push(isStored(item) ? await this.sources.readOutput(item) : item);
+      for (const item of page.items)
+        values.push(isStored(item) ? await this.sources.readOutput(withoutSecret(item)) : item);
       if (page.cursor === undefined) return values;
     }
   }
 
   private async value(output: Output): Promise<Value> {
-    return isStored(output) ? this.sources.readOutput(output) : output;
+    return isStored(output) ? this.sources.readOutput(withoutSecret(output)) : output;
   }
+}
+
+/** Rows and labels are stored and shown as they are, and the masked value would be wrong data. */
+function withoutSecret(output: StoredOutput): StoredOutput {
+  if (output.sealed === undefined) return output;
+  throw new UserError(
+    "What it is mapped over holds a secret. Return the id of the connection or the name of the variable instead",
+  );
 }

@@ -15,6 +15,8 @@ export interface EngineOptions {
   createExecutor(listener: ExecutorListener): Executor;
   /** Gives the value of an output that was too large to keep in the store. */
   readOutput(output: Output): Promise<Value>;
+  /** A connection or a variable from the files that the settings name. */
+  inFiles?(kind: "connections" | "variables", name: string): string | undefined;
   readonly dags: DagSource;
   /** Given by a server, which stays up: it can wait for a person to mend a past run, or to free the disk. */
   readonly patience?: Patience;

@@ -1,7 +1,7 @@
 import type { Instance } from "../core/run/instance.js";
 import type { Ask, Queries } from "../model/attempt.js";
 import type { RunRecord } from "../model/records.js";
-import type { Store } from "../store/store.js";
+import type { EngineOptions } from "./options.js";
 import type { OtherRuns } from "./other-runs.js";
 import { NO_OUTPUT, OutputReader } from "./outputs.js";
 
@@ -11,7 +11,7 @@ type Handlers = {
 
 /** Answers what a running task asks, from where it stands in its run. */
 export function answersFor(
-  store: Store,
+  { store, inFiles }: Pick<EngineOptions, "store" | "inFiles">,
   otherRuns: OtherRuns,
   run: RunRecord,
   { node, record }: Pick<Instance, "node" | "record">,
@@ -29,7 +29,14 @@ export function answersFor(
     },
     triggerRun: (query) => otherRuns.trigger(query, { run, record }),
     runStates: (query) => otherRuns.states(query),
-    getVariable: async ({ name }) => ({ value: await store.variables.get(name) }),
+    getConnection: async ({ id }) => ({
+      text: inFiles?.("connections", id) ?? (await store.connections.get(id)),
+    }),
+    encrypt: async ({ text }) => ({ text: store.cipher.encrypt(text, `an output of ${run.id}`) }),
+    decrypt: async ({ text }) => ({ text: store.cipher.decrypt(text, `an output of ${run.id}`) }),
+    getVariable: async ({ name }) => ({
+      value: inFiles?.("variables", name) ?? (await store.variables.get(name)),
+    }),
     async setVariable({ name, value }) {
       await (value === undefined ? store.variables.delete(name) : store.variables.set(name, value));
       return {};

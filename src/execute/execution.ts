@@ -19,6 +19,7 @@ import { Brake, type CallResult, INTERRUPTED, type Watcher } from "../runtime/wa
 import { type Args, Arguments } from "./arguments.js";
 import { ancestorsOf, dagAttributes, taskAttributes } from "./definition.js";
 import type { WorkerOptions } from "./executor.js";
+import type { Masker } from "./masker.js";
 import { addResult, describeFailure, keepOutputs, paragraph } from "./outcome.js";
 import { logFile } from "./paths.js";
 import type { Plan } from "./plan.js";
@@ -67,11 +68,12 @@ export class Execution implements Work, Watcher {
     private readonly listener: AttemptListener,
     private readonly runtime: Pick<Runtime, "call" | "command">,
     private readonly options: WorkerOptions,
+    private readonly masker: Masker,
   ) {
     this.run = plan.run;
     this.task = plan.task;
     this.limits = options.limits;
-    this.#sources = new Sources(options.home, plan.run, attempt, listener.ask);
+    this.#sources = new Sources(options.home, plan.run, attempt, listener.ask, masker);
     this.#arguments = new Arguments(plan, attempt, this.#sources, options);
   }
 
@@ -118,6 +120,10 @@ export class Execution implements Work, Watcher {
     const result = await this.runtime.call(info, { args, instance: instanceFacts(plan, this.attempt) }, this);
     if (result.kind === "returned") return result.value ?? null;
     throw new UnfinishedHook(result);
+  }
+
+  holdsSecret(value: Value): boolean {
+    return this.masker.secretsIn(value, JSON.stringify(value)).length > 0;
   }
 
   get ask(): Ask {
@@ -190,6 +196,8 @@ export class Execution implements Work, Watcher {
           : this.#sources.pull(question.task, question.key, question.mapIndex);
       case "stream":
         return this.#sources.streamPage(question.source, question.from);
+      case "connection":
+        return (await this.#sources.connection(question.id)) ?? null;
       case "variable":
         return (await this.#sources.variable(question.name)) ?? null;
       case "setVariable":
@@ -227,7 +235,7 @@ export class Execution implements Work, Watcher {
         return this.#fail(verdict);
       case "skipped":
         this.note(`Skipped: ${verdict.reason}`);
-        return { ...verdict, reason: paragraph(verdict.reason) };
+        return { ...verdict, reason: paragraph(this.masker.text(verdict.reason)) };
       case "postponed":
         if (verdict.why === "slow_down") this.note(`Slowing down for ${verdict.seconds} s`);
         return verdict;
@@ -243,7 +251,7 @@ export class Execution implements Work, Watcher {
   async #succeed(success: Success): Promise<Outcome> {
     const multipleOutputs = addResult(this.#outputs, success, this.task) || undefined;
     const outputs =
-      this.#outputs.size > 0 ? await keepOutputs(this.#outputs, this.run.id, this.options) : undefined;
+      this.#outputs.size > 0 ? await keepOutputs(this.#outputs, this.#sources, this.limits) : undefined;
     const label = this.task.expansion?.label === undefined ? undefined : await this.#label(success);
     return { kind: "success", outputs, multipleOutputs, steering: success.steering, label };
   }
@@ -254,15 +262,18 @@ export class Execution implements Work, Watcher {
     if (this.attempt.key !== undefined && !Object.keys(added ?? {}).some((name) => source.includes(name)))
       return;
     const templates = await this.#arguments.templates();
-    return paragraph(await templates.label(source, this.args as Args<Value>, added));
+    return paragraph(this.masker.text(await templates.label(source, this.args as Args<Value>, added)));
   }
 
   async #fail(failure: Failed): Promise<Outcome> {
-    const error = describeFailure(failure, this.options.dagsFolder);
+    const error = describeFailure(
+      { ...failure, error: this.masker.text(failure.error) },
+      this.options.dagsFolder,
+    );
     const { callback } = this.attempt;
     this.note(`${callback ? `on_${callback.event}_callback failed` : "Failed"}: ${error}`);
     this.#outputs.delete("return_value");
-    const outputs = await keepOutputs(this.#outputs, this.run.id, this.options).catch(() => undefined);
+    const outputs = await keepOutputs(this.#outputs, this.#sources, this.limits).catch(() => undefined);
     return { kind: "failed", error, final: failure.final, outputs };
   }
 
@@ -272,7 +283,7 @@ export class Execution implements Work, Watcher {
   }
 
   #openLog(): TaskLog {
-    this.#log ??= new TaskLog(logFile(this.options.home, this.attempt), this.limits);
+    this.#log ??= new TaskLog(logFile(this.options.home, this.attempt), this.limits, this.masker);
     return this.#log;
   }
 }

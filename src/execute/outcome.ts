@@ -3,12 +3,12 @@ import { relative } from "node:path";
 import { kindOf } from "../core/items.js";
 import { type Output, type Outputs, RETURN_VALUE } from "../model/attempt.js";
 import type { Task } from "../model/dag.js";
-import { pastLimit } from "../model/limits.js";
+import { type Limits, pastLimit } from "../model/limits.js";
 import { UserError } from "../model/user-error.js";
 import { entriesOf, type Value } from "../model/value.js";
 import type { Success } from "../operators/operator.js";
 import type { Failed } from "../runtime/protocol.js";
-import type { WorkerOptions } from "./executor.js";
+import { type Sealing, sealOutput } from "./sealed-outputs.js";
 import { INLINE_BYTES, storeOutput } from "./stored-outputs.js";
 
 const PARAGRAPH_CHARACTERS = 1000;
@@ -39,9 +39,10 @@ export function addResult(
 /** The large ones are on disk when this resolves. */
 export async function keepOutputs(
   values: ReadonlyMap<string, Value>,
-  runId: string,
-  { home, limits }: WorkerOptions,
+  sealing: Sealing,
+  limits: Limits,
 ): Promise<Outputs | undefined> {
+  const { home, runId, masker } = sealing;
   const outputs: [string, Output][] = [];
   for (const [key, value] of values) {
     if (value === null) continue;
@@ -52,7 +53,10 @@ export async function keepOutputs(
         pastLimit(`The output is ${bytes.toLocaleString("en-US")} bytes`, "output_bytes", limits),
       );
     }
-    outputs.push([key, bytes > INLINE_BYTES ? await storeOutput(home, runId, value, json) : value]);
+    if (masker.text(key) !== key) throw new UserError("The name of an output cannot hold a secret");
+    const secrets = masker.secretsIn(value, json);
+    if (secrets.length > 0) outputs.push([key, await sealOutput({ value, secrets }, sealing)]);
+    else outputs.push([key, bytes > INLINE_BYTES ? await storeOutput(home, runId, value, json) : value]);
   }
   return outputs.length > 0 ? Object.fromEntries(outputs) : undefined;
 }

@@ -8,11 +8,14 @@ import {
   RETURN_VALUE,
   type RunInfo,
 } from "../model/attempt.js";
+import { type Connection, parseConnection } from "../model/connection.js";
+import { secretsOfConnection, secretsOfVariable } from "../model/sensitive.js";
 import { UserError } from "../model/user-error.js";
 import { entriesOf, itemsOf, type Value } from "../model/value.js";
 import type { StreamPage, StreamPlace, StreamSource } from "../runtime/protocol.js";
-import { variableFromEnv } from "../runtime/variables.js";
-import { readOutput } from "./stored-outputs.js";
+import { connectionFromEnv, variableFromEnv } from "../runtime/variables.js";
+import type { Masker } from "./masker.js";
+import { openOutput, type Sealing } from "./sealed-outputs.js";
 
 /** A page of a stream ends once its large outputs add up to this. */
 const PAGE_BYTES = 4 * 1024 * 1024;
@@ -23,14 +26,19 @@ export interface Pulled {
   readonly value?: Value;
 }
 
-/** Other tasks' outputs, and variables, as one attempt sees them. */
-export class Sources {
+/** Other tasks' outputs, connections and variables, as one attempt sees them. The masker learns of every secret. */
+export class Sources implements Sealing {
   constructor(
-    private readonly home: string,
+    readonly home: string,
     private readonly run: RunInfo,
     private readonly attempt: Attempt,
-    private readonly ask: Ask,
+    readonly ask: Ask,
+    readonly masker: Masker,
   ) {}
+
+  get runId(): string {
+    return this.run.id;
+  }
 
   /** The value of `+task` or `+task['key']`. */
   async reference({ task, key = RETURN_VALUE }: OutputArg): Promise<Value> {
@@ -77,15 +85,25 @@ export class Sources {
   }
 
   async variable(name: string): Promise<string | undefined> {
-    return variableFromEnv(name) ?? (await this.ask("getVariable", { name })).value;
+    const text = variableFromEnv(name) ?? (await this.ask("getVariable", { name })).value;
+    if (text !== undefined) this.masker.add(secretsOfVariable(name, text));
+    return text;
+  }
+
+  async connection(id: string): Promise<Connection | undefined> {
+    const text = connectionFromEnv(id) ?? (await this.ask("getConnection", { id })).text;
+    const connection = text === undefined ? undefined : parseConnection(id, text);
+    if (connection) this.masker.add(secretsOfConnection(connection));
+    return connection;
   }
 
   async setVariable(name: string, value: string | undefined): Promise<void> {
+    if (value !== undefined) this.masker.add(secretsOfVariable(name, value));
     await this.ask("setVariable", { name, value });
   }
 
   #read(output: Output): Value | Promise<Value> {
-    return isStored(output) ? readOutput(this.home, output) : output;
+    return isStored(output) ? openOutput(output, this) : output;
   }
 
   async #all(source: Source, first: Page<Output>): Promise<Value[]> {

@@ -1,13 +1,14 @@
 import { appendFileSync, closeSync, fstatSync, mkdirSync, openSync } from "node:fs";
 import { dirname } from "node:path";
 import { type Limits, pastLimit } from "../model/limits.js";
+import { MaskedStream, type Masker } from "./masker.js";
 
 const TAIL_BYTES = 1024 * 1024;
 const NOTICE_BYTES = 160;
 const NEWLINE = 0x0a;
 
 /**
- * One try's log. Every byte of every log passes through `write`. Past the limit only the latest bytes are
+ * One try's log. Every byte of every log passes through `write`, and is masked first. Past the limit only the latest bytes are
  * kept, in memory, and they follow a notice when the log is closed.
  */
 export class TaskLog {
@@ -19,15 +20,24 @@ export class TaskLog {
   #tail: Buffer[] = [];
   #tailBytes = 0;
   #dropped = 0;
+  readonly #masked: MaskedStream;
 
   constructor(
     private readonly file: string,
     private readonly limits: Limits,
-  ) {}
+    masker: Masker,
+  ) {
+    this.#masked = new MaskedStream(masker);
+  }
 
   write(bytes: Buffer): void {
     if (bytes.length === 0) return;
     this.#endsLine = bytes.at(-1) === NEWLINE;
+    this.#append(this.#masked.take(bytes));
+  }
+
+  #append(bytes: Buffer): void {
+    if (bytes.length === 0) return;
     this.#onDisk((fd) => {
       const head = bytes.subarray(0, this.#headRoom);
       this.#headRoom -= head.length;
@@ -42,6 +52,7 @@ export class TaskLog {
   }
 
   close(): void {
+    this.#append(this.#masked.end());
     if (this.#fd === undefined) return;
     if (this.#tailRoom > 0 && this.#tailBytes > 0) this.#onDisk((fd) => appendFileSync(fd, this.#ending()));
     closeSync(this.#fd);

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Arg, TemplateArg } from "../model/arg.js";
 import type { Attempt } from "../model/attempt.js";
+import { secretsOfVariable } from "../model/sensitive.js";
 import { UserError } from "../model/user-error.js";
 import type { Value } from "../model/value.js";
 import {
@@ -43,6 +44,8 @@ export class Templates {
           return many && (value as Value[]).length === 0 ? undefined : value;
         }),
       variable: (name) => this.#fetch(["variable", name], () => sources.variable(name)),
+      connection: (id) => this.#fetch(["connection", id], () => sources.connection(id)),
+      filled: (name, text) => sources.masker.add(secretsOfVariable(name, text)),
       file: (name) => this.#read(name),
       previousLogicalDate: () => this.#fetch(["previous"], () => neighboursOf(run)).previousDate,
     } satisfies Lookups & Record<string, unknown>;

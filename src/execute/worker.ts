@@ -1,7 +1,9 @@
 import type { Attempt, CallbackCause, Outcome, RunInfo } from "../model/attempt.js";
+import { secretsOfEnvironment } from "../model/sensitive.js";
 import { Runtime } from "../runtime/runtime.js";
 import { type AttemptListener, Execution } from "./execution.js";
 import type { WorkerOptions } from "./executor.js";
+import { Masker } from "./masker.js";
 import { type LogAddress, logFile } from "./paths.js";
 import { Plan } from "./plan.js";
 import { TaskLog } from "./task-log.js";
@@ -15,6 +17,7 @@ interface OpenRun {
 export class Worker {
   readonly #options: WorkerOptions;
   readonly #runtime: Runtime;
+  readonly #masker = new Masker(secretsOfEnvironment(process.env));
   readonly #runs = new Map<string, OpenRun>();
   readonly #executions = new Map<number, Execution>();
   #onAllEnded: (() => void) | undefined;
@@ -70,7 +73,7 @@ export class Worker {
   }
 
   async #execute(plan: Plan, attempt: Attempt, listener: AttemptListener): Promise<Outcome> {
-    const execution = new Execution(plan, attempt, listener, this.#runtime, this.#options);
+    const execution = new Execution(plan, attempt, listener, this.#runtime, this.#options, this.#masker);
     this.#executions.set(attempt.token, execution);
     const outcome = await execution.carryOut();
     this.#executions.delete(attempt.token);
@@ -102,7 +105,7 @@ export class Worker {
   #writeLate(address: LogAddress, text: string): void {
     // The folder of a run that has been closed may have been deleted.
     if (!this.#runs.has(address.runId)) return;
-    const log = new TaskLog(logFile(this.#options.home, address), this.#options.limits);
+    const log = new TaskLog(logFile(this.#options.home, address), this.#options.limits, this.#masker);
     log.write(Buffer.from(text));
     log.close();
   }

@@ -69,6 +69,8 @@ export interface StoredOutput {
   readonly bytes: number;
   /** It is a list or a mapping, so it can be mapped over. */
   readonly iterable: boolean;
+  /** It holds a secret, so `file` has it masked. This is the file of the true value, encrypted. */
+  readonly sealed?: string;
 }
 
 export function isStored(output: Output): output is StoredOutput {
@@ -124,6 +126,11 @@ export interface Queries {
     ask: { dagId: string; runId?: string; logicalDate?: number; tasks: readonly string[] };
     answer: { states: readonly string[]; unknown?: string };
   };
+  /** Answers a URI or JSON. */
+  getConnection: { ask: { id: string }; answer: { text?: string } };
+  /** With the store's key, for this run only. */
+  encrypt: { ask: { text: string }; answer: { text: string } };
+  decrypt: { ask: { text: string }; answer: { text: string } };
   getVariable: { ask: { name: string }; answer: { value?: string } };
   /** With no value, deletes. Answers once the change is on disk. */
   setVariable: { ask: { name: string; value?: string }; answer: Record<string, never> };

@@ -32,6 +32,7 @@ export interface Work {
   call(use: Use, again?: (result: Result) => Promise<boolean>): Promise<CallResult>;
   /** Calls a function that one of the arguments names, and gives its result. Throws if it does not return. */
   callHook(callable: Callable, args: readonly Value[]): Promise<Value>;
+  holdsSecret(value: Value): boolean;
   readonly ask: Ask;
   push(key: string, value: Value): void;
   /** Runs a command, whose output goes to the log by way of `filter`. */

@@ -32,9 +32,18 @@ export const triggerDag: Operator = {
     const { args } = work;
     const dagId = String(args.trigger_dag_id);
     const date = args.logical_date ?? args.execution_date ?? null;
+    const conf = confOf(args.conf as Value | undefined);
+    if (work.holdsSecret([conf, textsOf(args.trigger_run_id)])) {
+      const advice = "Pass the id of the connection or the name of the variable instead";
+      return {
+        kind: "failed",
+        error: `A run's conf is stored and shown, so it cannot hold a secret. ${advice}`,
+        final: true,
+      };
+    }
     const { runId, existed } = await work.ask("triggerRun", {
       dagId,
-      conf: confOf(args.conf as Value | undefined),
+      conf,
       logicalDate: date === null ? undefined : await instantOf(date, "logical_date"),
       name: textsOf(args.trigger_run_id)[0],
       reset: isOn(args.reset_dag_run),

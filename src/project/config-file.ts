@@ -15,6 +15,8 @@ export interface Config {
   defaults?: string;
   home?: string;
   python?: string;
+  connectionsFile?: string;
+  variablesFile?: string;
   parallelism?: number;
   pools?: Map<string, number>;
   rateLimits?: Map<string, Rate>;
@@ -51,6 +53,8 @@ export function readConfigFile(file: string): Config {
     python: (entry) => ({
       python: read.scalar(entry, (text) => (text.includes("/") ? resolve(text) : text)),
     }),
+    connections_file: (entry) => ({ connectionsFile: read.scalar(entry, resolve) }),
+    variables_file: (entry) => ({ variablesFile: read.scalar(entry, resolve) }),
     parallelism: (entry) => ({ parallelism: read.scalar(entry, wholeNumber) }),
     pools: (entry) => ({ pools: read.each(entry, wholeNumber) }),
     rate_limits: (entry) => ({ rateLimits: read.each(entry, rate) }),

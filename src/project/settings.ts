@@ -17,6 +17,7 @@ export interface Settings extends Capacity {
   readonly home: string;
   readonly python: string;
   readonly limits: Limits;
+  readonly secretFiles: { readonly connections?: string; readonly variables?: string };
   /** Only what dagfleet.config.yml says: see `serverSettings`. */
   readonly server: Partial<ServerSettings>;
   /** Where dagfleet.config.yml was looked for, up to the one that was read. */
@@ -30,6 +31,8 @@ export interface Flags {
   readonly defaults?: string;
   readonly home?: string;
   readonly python?: string;
+  readonly connections_file?: string;
+  readonly variables_file?: string;
   readonly parallelism?: string | number;
 }
 
@@ -61,6 +64,10 @@ export function loadSettings(flags: Flags, env: Env = process.env, cwd = process
     pools: config.pools ?? new Map(),
     rateLimits: config.rateLimits ?? new Map(),
     limits: { ...DEFAULT_LIMITS, ...config.limits },
+    secretFiles: {
+      connections: givenPath("connections_file") ?? config.connectionsFile,
+      variables: givenPath("variables_file") ?? config.variablesFile,
+    },
     server: config.server ?? {},
     settingsFiles: configFile ? places.slice(0, places.indexOf(configFile) + 1) : places,
     env,

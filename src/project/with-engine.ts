@@ -6,6 +6,7 @@ import { readOutput } from "../execute/stored-outputs.js";
 import type { Store } from "../store/store.js";
 import { loadProject } from "./load-project.js";
 import { manualRun } from "./manual-run.js";
+import { textInFile } from "./secret-files.js";
 import type { Settings } from "./settings.js";
 
 export function engineOptions(settings: Settings, store: Store): EngineOptions {
@@ -20,6 +21,7 @@ export function engineOptions(settings: Settings, store: Store): EngineOptions {
       requestRun: (target, run) => manualRun(target, run, settings),
     },
     createExecutor: (listener) => new LocalExecutor({ dagsFolder, home, python, limits }, listener),
+    inFiles: (kind, name) => textInFile(settings, kind, name),
     readOutput: (output) => readOutput(home, output),
   };
 }

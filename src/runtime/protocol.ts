@@ -162,6 +162,8 @@ export type Question =
     }
   /** Answers a `StreamPage`. */
   | { readonly about: "stream"; readonly source: StreamSource; readonly from?: StreamPlace }
+  /** Answers a `Connection`, or null. */
+  | { readonly about: "connection"; readonly id: string }
   /** Answers the text, or null. */
   | { readonly about: "variable"; readonly name: string }
   | { readonly about: "setVariable"; readonly name: string; readonly value?: string }

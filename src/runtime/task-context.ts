@@ -1,3 +1,5 @@
+import type { Connection } from "../model/connection.js";
+
 /** The last argument of a TypeScript or JavaScript task function. */
 export interface TaskContext<Row = unknown> {
   /** In a callback, what it is called for. */
@@ -36,6 +38,8 @@ export interface TaskContext<Row = unknown> {
   pull<Output = unknown>(taskId: string, key?: string): Promise<Output | undefined>;
   /** Keeps a named output, which other tasks read as `+task['key']`. */
   push(key: string, value: unknown): void;
+  /** Undefined when there is none of that id. From here on its secrets are masked in the log. */
+  connection(id: string): Promise<Connection | undefined>;
   readonly variables: Variables;
 }
 

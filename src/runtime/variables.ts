@@ -2,3 +2,7 @@
 export function variableFromEnv(name: string): string | undefined {
   return process.env[`AIRFLOW_VAR_${name.toUpperCase()}`];
 }
+
+export function connectionFromEnv(id: string): string | undefined {
+  return process.env[`AIRFLOW_CONN_${id.toUpperCase()}`];
+}

@@ -6,6 +6,8 @@ export interface Backend {
   readonly db: Db;
   /** For messages: a path, or a URL without its password. */
   readonly location: string;
+  /** Where the key for secrets is kept, unless the environment gives one. */
+  readonly keyFile?: string;
   readonly schema: SchemaDialect;
   /** A lock that the system frees when its holder dies. Undefined while another holds it. */
   tryLock(name: string): Promise<Lock | undefined>;

@@ -24,6 +24,7 @@ export function sqliteBackend(home: string): Backend {
   return {
     db: new Kysely<Tables>({ dialect: new SqliteDialect({ database: withCachedStatements(database) }) }),
     location: file,
+    keyFile: path.join(home, "secret.key"),
     schema: {
       withSerial: (table, column) =>
         table.addColumn(column, "integer", (c) => c.primaryKey().autoIncrement()),

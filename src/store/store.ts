@@ -2,6 +2,7 @@ import { Assets } from "./assets.js";
 import { Audit } from "./audit.js";
 import type { Backend, Bell, Lock } from "./backend.js";
 import { type ChangesByRun, ChangeWriter } from "./changes.js";
+import { Cipher } from "./cipher.js";
 import { Dags } from "./dags.js";
 import { Failures } from "./failures.js";
 import { History } from "./history.js";
@@ -13,10 +14,10 @@ import { Pruning } from "./pruning.js";
 import { Resets } from "./resets.js";
 import { Results } from "./results.js";
 import { Runs } from "./runs.js";
+import { Secrets } from "./secrets.js";
 import type { Db } from "./tables.js";
 import { Tasks } from "./tasks.js";
 import { Tokens } from "./tokens.js";
-import { Variables } from "./variables.js";
 
 /** All that dagfleet keeps, as operations named for what they do. No SQL is written outside this folder. */
 export class Store {
@@ -24,6 +25,7 @@ export class Store {
     private readonly backend: Backend,
     private readonly db: Db,
     private readonly writer: ChangeWriter,
+    readonly cipher: Cipher,
   ) {}
 
   static async open(backend: Backend): Promise<Store> {
@@ -33,14 +35,14 @@ export class Store {
       await backend.db.destroy();
       throw error;
     }
-    return new Store(backend, backend.db, new ChangeWriter());
+    return new Store(backend, backend.db, new ChangeWriter(), new Cipher(backend.keyFile));
   }
 
   /** Resolves once all of `work` is on disk. If it throws, none of it is. Use only the store that it is given. */
   transaction<Result>(work: (store: Store) => Promise<Result>): Promise<Result> {
     // Within a transaction, it is simply a part of that one.
     if (this.db.isTransaction) return work(this);
-    return this.db.transaction().execute((db) => work(new Store(this.backend, db, this.writer)));
+    return this.db.transaction().execute((db) => work(new Store(this.backend, db, this.writer, this.cipher)));
   }
 
   write(changes: ChangesByRun): Promise<void> {
@@ -63,8 +65,12 @@ export class Store {
     return new Resets(this.db);
   }
 
-  get variables(): Variables {
-    return new Variables(this.db);
+  get connections(): Secrets {
+    return new Secrets(this.db, "connections", this.cipher);
+  }
+
+  get variables(): Secrets {
+    return new Secrets(this.db, "variables", this.cipher);
   }
 
   get dags(): Dags {

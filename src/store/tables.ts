@@ -11,6 +11,8 @@ export interface Tables {
   tasks: TasksTable;
   tries: TriesTable;
   lanes: LanesTable;
+  /** The values of both are encrypted. */
+  connections: { name: string; value: string };
   variables: { name: string; value: string };
   dags: DagsTable;
   asset_events: { serial: Generated<number>; uri: string; run: number; created_at: number };

@@ -8,11 +8,12 @@ export function mentionsVariable(text: string): boolean {
 }
 
 /** Fills in `$NAME` and `${NAME}`. A name that is not set stays as it is written. */
-export function fillVariables(text: string, env: Env): string {
+export function fillVariables(text: string, env: Env, filled?: (name: string, text: string) => void): string {
   if (!text.includes("$")) return text;
   return text.replace(VARIABLE, (written, bare: string | undefined, braced: string) => {
     const name = bare ?? braced;
     const value = (Object.hasOwn(env, name) ? env[name] : undefined) ?? written;
+    if (value !== written) filled?.(name, value);
     reserve(Math.max(16, value.length));
     return value;
   });

@@ -37,6 +37,7 @@ const DESCRIPTIONS: Readonly<Record<Origin, string>> = {
   row: "A value from a row",
   conf: "A value from the run's conf",
   output: "A value from a task's output",
+  connection: "A value from a connection",
   variable: "A value from a variable",
   task: "A value from the task or its run",
 };

@@ -1,5 +1,6 @@
 import type { Arg } from "../model/arg.js";
 import type { Attempt, RunInfo } from "../model/attempt.js";
+import type { Connection } from "../model/connection.js";
 import type { Limits } from "../model/limits.js";
 import type { Value } from "../model/value.js";
 
@@ -12,6 +13,9 @@ export interface Lookups {
   /** A list for a mapped task, and undefined for none. `mapIndexes` holds at most one index. */
   output(taskId: string, key: string, mapIndexes?: readonly number[]): Value | undefined;
   variable(name: string): string | undefined;
+  connection?(id: string): Connection | undefined;
+  /** Told of each `$VAR` that is filled in. */
+  filled?(name: string, text: string): void;
   /** The text of a template file, for `{% include %}`. The name has no `..` and no leading slash. */
   file(name: string): string | undefined;
   /** The scheduled time before the run's logical date, for Airflow 2's `prev_ds` and its kin. */

@@ -26,7 +26,15 @@ const POKE_SECONDS = 0.01;
 
 /** Runs a DAG to its end on the real engine, in a state folder of its own. A failed run is no exception. */
 export async function runDag(path: string, dagId: string, options: RunOptions = {}): Promise<TestRun> {
-  const { replace = {}, conf = {}, logicalDate = new Date(), variables = {}, callbacks, ...flags } = options;
+  const {
+    replace = {},
+    conf = {},
+    logicalDate = new Date(),
+    connections = {},
+    variables = {},
+    callbacks,
+    ...flags
+  } = options;
   const time = new Date(logicalDate).getTime();
   if (Number.isNaN(time)) throw new UserError(`The logicalDate "${logicalDate}" is not a date.`);
   const project = loadSettings({ ...flags, dags: path });
@@ -42,10 +50,13 @@ export async function runDag(path: string, dagId: string, options: RunOptions = 
   const replacementOf = replacementFinder(request.dag, replace);
 
   return withTemporaryStore(async (store, home) => {
-    for (const [name, value] of Object.entries(variables)) await store.variables.set(name, value);
+    for (const kind of ["connections", "variables"] as const) {
+      for (const [name, text] of Object.entries({ connections, variables }[kind]))
+        await store[kind].set(name, text);
+    }
     const { dagsFolder, python, limits } = project;
     const engine = await Engine.start({
-      ...engineOptions({ ...project, home }, store),
+      ...engineOptions({ ...project, home, secretFiles: {} }, store),
       dags,
       createExecutor: (listener) =>
         new TestExecutor({ dagsFolder, home, python, limits }, replacementOf, listener),

@@ -1,8 +1,10 @@
 import { Execution } from "../execute/execution.js";
 import type { Executor, ExecutorListener, WorkerOptions } from "../execute/executor.js";
 import { LocalExecutor } from "../execute/local-executor.js";
+import { Masker } from "../execute/masker.js";
 import { Plan } from "../execute/plan.js";
 import type { Attempt, Outcome, RunInfo } from "../model/attempt.js";
+import { secretsOfEnvironment } from "../model/sensitive.js";
 import { mappingOf } from "../model/value.js";
 import { call } from "../operators/call.js";
 import type { Operator } from "../operators/operator.js";
@@ -17,6 +19,7 @@ const CALLS_ITS_FUNCTION = /^(call|branch|short_circuit|sensor)$/;
 export class TestExecutor implements Executor {
   readonly #listener: ExecutorListener;
   readonly #executions = new Map<number, Execution>();
+  readonly #masker = new Masker(secretsOfEnvironment(process.env));
   readonly #runs = new Map<string, RunInfo>();
   /** Started only when a real task needs it. */
   #real: LocalExecutor | undefined;
@@ -85,6 +88,7 @@ export class TestExecutor implements Executor {
         command: () => Promise.reject(new Error("A replaced task runs no command")),
       },
       this.options,
+      this.#masker,
     );
     this.#executions.set(token, execution);
     const outcome = await execution.carryOut();

@@ -33,6 +33,8 @@ export interface RunOptions extends LoadOptions {
   readonly conf?: Readonly<Record<string, unknown>>;
   /** Now, by default. */
   readonly logicalDate?: Date | string;
+  /** Each a URI or JSON. */
+  readonly connections?: Readonly<Record<string, string>>;
   readonly variables?: Readonly<Record<string, string>>;
   /** Callbacks usually tell someone, so they are left out unless this is true. */
   readonly callbacks?: boolean;

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from _frozen_importlib import ModuleSpec
 
+from .._connections import airflow_fields, find
 from .._public import Variable, get_current_context
 from .._runner import sources
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from types import ModuleType
 
 VARIABLE_MODULES = ("airflow.sdk.definitions.variable", "airflow.models.variable")
+CONNECTION_MODULES = ("airflow.sdk.definitions.connection", "airflow.models.connection")
 CONTEXT_MODULES = ("airflow.sdk.definitions.context", "airflow.operators.python")
 
 
@@ -41,12 +43,24 @@ class StandInFinder:
 def install() -> None:
     sys.meta_path.insert(0, StandInFinder())
     sources.after_import.update(dict.fromkeys(VARIABLE_MODULES, _redirect_variables))
+    sources.after_import.update(dict.fromkeys(CONNECTION_MODULES, _redirect_connections))
     sources.after_import.update(dict.fromkeys(CONTEXT_MODULES, _redirect_context))
 
 
 def _redirect_variables(module: ModuleType) -> None:
     for name in ("get", "set", "update", "setdefault", "delete"):
         setattr(module.Variable, name, vars(Variable)[name])
+
+
+def _redirect_connections(module: ModuleType) -> None:
+    """Every hook gets its connection through one of these, as an object of Airflow's own class."""
+
+    def get(conn_id: str, **_: object) -> object:
+        return module.Connection(**airflow_fields(find(conn_id)))
+
+    for name in ("get", "get_connection_from_secrets"):
+        if hasattr(module.Connection, name):
+            setattr(module.Connection, name, staticmethod(get))
 
 
 def _redirect_context(module: ModuleType) -> None:

@@ -9,6 +9,7 @@ from importlib.abc import Loader
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 
+from .._connections import BaseHook, Connection
 from .._public import PokeReturnValue, Variable, get_current_context
 from .._runner.task_instance import Described, TaskInstance
 from .._signals import TaskStopped
@@ -53,6 +54,8 @@ EXCEPTIONS: dict[str, object] = {
 TASK: dict[str, object] = {"task": PassThrough()}
 CONTEXT: dict[str, object] = {"Context": dict, "get_current_context": get_current_context}
 VARIABLE: dict[str, object] = {"Variable": Variable}
+CONNECTION: dict[str, object] = {"Connection": Connection}
+HOOK: dict[str, object] = {"BaseHook": type("BaseHook", (BaseHook, LoggingMixin), {})}
 POKE: dict[str, object] = {"PokeReturnValue": PokeReturnValue}
 # For annotations.
 TYPES: dict[str, object] = {"TaskInstance": TaskInstance, "DagRun": Described, "DAG": Described}
@@ -61,16 +64,29 @@ MODULES: dict[str, dict[str, object]] = {
     "airflow": {"AirflowException": BASE, **TYPES},
     "airflow.decorators": TASK,
     "airflow.exceptions": EXCEPTIONS,
-    "airflow.models": {**VARIABLE, **TYPES},
+    "airflow.hooks.base": HOOK,
+    "airflow.hooks.base_hook": HOOK,
+    "airflow.models": {**VARIABLE, **CONNECTION, **TYPES},
+    "airflow.models.connection": CONNECTION,
     "airflow.models.dag": TYPES,
     "airflow.models.dagrun": TYPES,
     "airflow.models.taskinstance": {**TYPES, **CONTEXT},
     "airflow.models.variable": VARIABLE,
     "airflow.operators.python": CONTEXT,
-    "airflow.providers.common.compat.sdk": {**EXCEPTIONS, **TASK, **CONTEXT, **VARIABLE, **POKE},
+    "airflow.providers.common.compat.sdk": {
+        **EXCEPTIONS,
+        **TASK,
+        **CONTEXT,
+        **VARIABLE,
+        **POKE,
+        **CONNECTION,
+        **HOOK,
+    },
     "airflow.providers.standard.operators.python": CONTEXT,
-    "airflow.sdk": {**TASK, **CONTEXT, **VARIABLE, **POKE, **TYPES},
+    "airflow.sdk": {**TASK, **CONTEXT, **VARIABLE, **POKE, **TYPES, **CONNECTION, **HOOK},
+    "airflow.sdk.bases.hook": HOOK,
     "airflow.sdk.bases.sensor": POKE,
+    "airflow.sdk.definitions.connection": CONNECTION,
     "airflow.sdk.definitions.context": CONTEXT,
     "airflow.sdk.definitions.decorators": TASK,
     "airflow.sdk.definitions.variable": VARIABLE,

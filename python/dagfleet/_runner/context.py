@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from types import SimpleNamespace
 
+from .._connections import Connections
 from .._public import NOT_GIVEN, Variable
 from .task_instance import Described, TaskInstance
 from .values import decode
@@ -103,7 +104,7 @@ class Unavailable:
 
 
 BUILDERS: dict[str, Callable[[Turn], object]] = {
-    "conn": lambda _: Unavailable("connections"),
+    "conn": lambda _: Connections(),
     "dag": lambda turn: Described(turn, "dag", dag_id=turn.task["run"]["dagId"]),
     "dag_run": _dag_run,
     "data_interval_end": lambda turn: _moment(turn.task["run"]["dataIntervalEnd"]),

@@ -1,4 +1,4 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { type ReadContext, startOfFile } from "../yaml/index.js";
 import { IGNORE_FILE, type IgnoreSyntax, ignoreSyntaxOf, isIgnored } from "./ignore-rules.js";
@@ -12,6 +12,7 @@ export interface DiscoveryOptions extends ReadContext {
   /** The DAG folder, when `path` is a file. By default it is the file's own folder. */
   readonly dagsFolder?: string;
   readonly stateFolder?: string;
+  readonly secretFiles?: Readonly<Record<string, string | undefined>>;
   readonly env?: Readonly<Record<string, string | undefined>>;
 }
 
@@ -39,6 +40,11 @@ export function discover(options: DiscoveryOptions): Discovered {
   const path = resolve(options.path);
   const syntax = ignoreSyntaxOf(options.env ?? process.env);
   const holdsDags = (name: string): boolean => YAML.test(name) || DAG_MODULE.test(name);
+  const secretFiles = Object.values(options.secretFiles ?? {}).flatMap((file) =>
+    file ? realPath(file) : [],
+  );
+  const holdsSecrets = (file: string): boolean =>
+    secretFiles.length > 0 && secretFiles.includes(realPath(file));
   const walk = new FolderWalk({ ...options, syntax, holdsDags });
 
   if (!existsSync(path)) {
@@ -66,8 +72,12 @@ export function discover(options: DiscoveryOptions): Discovered {
       },
     );
   }
-  const files = walk.files.filter((file) => !SETTINGS.test(basename(file)));
+  const files = walk.files.filter((file) => !SETTINGS.test(basename(file)) && !holdsSecrets(file));
   return sortFiles(path, files.sort(), walk.folders.sort());
+}
+
+function realPath(file: string): string {
+  return existsSync(file) ? realpathSync(file) : file;
 }
 
 /** As in dag-factory, naming a file of the DAG folder overrides the ignore files. */

@@ -1,4 +1,5 @@
 import { RETURN_VALUE } from "../../model/attempt.js";
+import type { Connection } from "../../model/connection.js";
 import { fromValue } from "../../model/js-value.js";
 import type { Value } from "../../model/value.js";
 import { type InstanceFacts, idempotencyKey, type RunFacts } from "../protocol.js";
@@ -65,6 +66,9 @@ export class Context implements TaskContext {
     const message = { type: "push", key: String(key), value: storable(value) };
     this.#turn.channel.sendJson(withinLimit(JSON.stringify(message), this.#turn.task));
   };
+
+  readonly connection = async (id: string): Promise<Connection | undefined> =>
+    (await this.#turn.ask<Connection | null>({ about: "connection", id: String(id) })) ?? undefined;
 
   readonly variables: Variables = {
     get: async (name) => (await this.#turn.ask<string | null>({ about: "variable", name })) ?? undefined,

@@ -148,6 +148,9 @@ class Filler {
         notes.add(hidden(name));
         return "hidden";
       },
+      connection(id: string): never {
+        throw new UserError(`the connection "${id}" is hidden`);
+      },
       file(name: string): never {
         throw new UserError(`the file "${name}" is not read here`);
       },

@@ -4,12 +4,14 @@ import type { Db } from "../tables.js";
 import { createRunTables } from "./001-runs.js";
 import { createServiceTables } from "./002-service.js";
 import { createServerTables } from "./003-server.js";
+import { createConnectionsTable } from "./004-connections.js";
 
 /** A database's version is the number of these that it has had. A released one is never edited. */
 const MIGRATIONS: readonly ((db: Db, dialect: SchemaDialect) => Promise<void>)[] = [
   createRunTables,
   createServiceTables,
   createServerTables,
+  createConnectionsTable,
 ];
 
 /**

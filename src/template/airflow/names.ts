@@ -7,6 +7,7 @@ import { trace } from "../python/origins.js";
 import { Dict, type Py } from "../python/types.js";
 import { DAY } from "../time/calendar.js";
 import { type Moment, runTime } from "../time/moment.js";
+import { Connections } from "./connections.js";
 import { MACROS } from "./macros.js";
 import {
   type Context,
@@ -45,6 +46,7 @@ const NAMES = members<Context>({
   task_reschedule_count: ({ attempt }) => BigInt(attempt.postponed?.count ?? 0),
   map_index_template: ({ task }) => task.expansion?.label ?? null,
   macros: () => MACROS,
+  conn: ({ lookups }) => new Connections(lookups),
   var: ({ outside }) =>
     Dict.of(["json", "value"].map((kind) => [kind, new Variables(outside, kind === "json")])),
 });
@@ -81,7 +83,7 @@ const REPLACEMENTS: readonly (readonly [prefix: string, replacement: string])[] 
   ["yesterday", "macros.ds_add(ds, -1)"],
   ["tomorrow", "macros.ds_add(ds, 1)"],
 ];
-const UNSUPPORTED = /^(?:conn|inlets|outlets|(?:inlet|outlet|triggering_\w+)_events|prev_\w+_success)$/;
+const UNSUPPORTED = /^(?:inlets|outlets|(?:inlet|outlet|triggering_\w+)_events|prev_\w+_success)$/;
 
 function explain(name: string): string | undefined {
   if (name === "conf") return "A run's conf is dag_run.conf.";

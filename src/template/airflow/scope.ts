@@ -47,7 +47,7 @@ export function worldOf({ inputs }: TaskScope): World {
   const world: World = {
     names: contextNames(context, rows),
     rows,
-    fill: (text) => fillVariables(text, env),
+    fill: (text) => fillVariables(text, env, lookups.filled),
     file: (name) => lookups.file(name),
   };
   return world;

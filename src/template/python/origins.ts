@@ -15,7 +15,15 @@ export function withTracing<Result>(on: boolean, render: () => Result): Result {
 }
 
 /** Most trusted first. What is made from several values has the origin of the least trusted. */
-const BY_TRUST: readonly (Origin | undefined)[] = [undefined, "variable", "output", "task", "conf", "row"];
+const BY_TRUST: readonly (Origin | undefined)[] = [
+  undefined,
+  "connection",
+  "variable",
+  "output",
+  "task",
+  "conf",
+  "row",
+];
 
 export function leastTrusted(one: Origin | undefined, other: Origin | undefined): Origin | undefined {
   return BY_TRUST.indexOf(one) > BY_TRUST.indexOf(other) ? one : other;

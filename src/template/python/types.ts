@@ -10,7 +10,7 @@ export type Py = Plain | Traced | Undefined;
 export type Plain = null | boolean | bigint | number | string | Py[] | Collection | Dict | PyObject;
 
 /** Where a value that the author did not write came from. */
-export type Origin = "row" | "conf" | "output" | "variable" | "task";
+export type Origin = "row" | "conf" | "output" | "variable" | "connection" | "task";
 
 /** Part of a text. It is the author's when it has no origin. */
 export interface Piece {

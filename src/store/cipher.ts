@@ -1,0 +1,88 @@
+import { createCipheriv, createDecipheriv, randomBytes, scryptSync } from "node:crypto";
+import {
+  closeSync,
+  existsSync,
+  fsyncSync,
+  linkSync,
+  openSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname } from "node:path";
+import { UserError } from "../model/user-error.js";
+
+const KEY_VARIABLE = "DAGFLEET_SECRET_KEY";
+const NONCE_BYTES = 12;
+const TAG_BYTES = 16;
+
+/** AES-256-GCM under the key in `DAGFLEET_SECRET_KEY`, or else in a private file that is made on first use. */
+export class Cipher {
+  #key: Buffer | undefined;
+
+  constructor(private readonly keyFile: string | undefined) {}
+
+  /** `subject` names what the text is, and must be the same to decrypt it, so values cannot be swapped. */
+  encrypt(text: string, subject: string): string {
+    const nonce = randomBytes(NONCE_BYTES);
+    const cipher = createCipheriv("aes-256-gcm", this.#keyFor("encrypt", subject), nonce);
+    cipher.setAAD(Buffer.from(subject));
+    const body = Buffer.concat([cipher.update(text), cipher.final()]);
+    return Buffer.concat([nonce, cipher.getAuthTag(), body]).toString("base64");
+  }
+
+  decrypt(encrypted: string, subject: string): string {
+    const key = this.#keyFor("decrypt", subject);
+    const bytes = Buffer.from(encrypted, "base64");
+    try {
+      const decipher = createDecipheriv("aes-256-gcm", key, bytes.subarray(0, NONCE_BYTES), {
+        authTagLength: TAG_BYTES,
+      });
+      decipher.setAAD(Buffer.from(subject)).setAuthTag(bytes.subarray(NONCE_BYTES, NONCE_BYTES + TAG_BYTES));
+      return Buffer.concat([
+        decipher.update(bytes.subarray(NONCE_BYTES + TAG_BYTES)),
+        decipher.final(),
+      ]).toString();
+    } catch {
+      const source = process.env[KEY_VARIABLE] ? KEY_VARIABLE : this.keyFile;
+      throw new UserError(
+        `Cannot decrypt ${subject}: it was stored under another key than the one in ${source}`,
+      );
+    }
+  }
+
+  #keyFor(action: "encrypt" | "decrypt", subject: string): Buffer {
+    // The variable may hold a phrase that a person chose, so guessing is made slow.
+    this.#key ??= scryptSync(
+      process.env[KEY_VARIABLE]?.trim() || this.#fromFile(action, subject),
+      "dagfleet",
+      32,
+    );
+    return this.#key;
+  }
+
+  #fromFile(action: "encrypt" | "decrypt", subject: string): string {
+    const file = this.keyFile;
+    if (file !== undefined && action === "encrypt" && !existsSync(file)) makeKeyFile(file);
+    if (file !== undefined && existsSync(file)) return readFileSync(file, "utf8").trim();
+    throw new UserError(
+      `Cannot ${action} ${subject}: ${KEY_VARIABLE} is not set${file ? `, and there is no ${file}` : ""}`,
+    );
+  }
+}
+
+/** Of two processes that race, one wins and both read its whole key. */
+function makeKeyFile(file: string): void {
+  const draft = `${file}.${randomBytes(6).toString("hex")}`;
+  writeFileSync(draft, `${randomBytes(32).toString("base64url")}\n`, { mode: 0o600, flush: true });
+  try {
+    linkSync(draft, file);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
+  } finally {
+    rmSync(draft);
+  }
+  const folder = openSync(dirname(file), "r");
+  fsyncSync(folder);
+  closeSync(folder);
+}

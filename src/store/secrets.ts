@@ -1,0 +1,47 @@
+import type { Cipher } from "./cipher.js";
+import type { Db } from "./tables.js";
+
+/** Connections or variables: text by name, kept encrypted. */
+export class Secrets {
+  constructor(
+    private readonly db: Db,
+    private readonly table: "connections" | "variables",
+    private readonly cipher: Cipher,
+  ) {}
+
+  async names(): Promise<string[]> {
+    const rows = await this.db.selectFrom(this.table).select("name").execute();
+    return rows.map(({ name }) => name).sort();
+  }
+
+  async get(name: string): Promise<string | undefined> {
+    const row = await this.db
+      .selectFrom(this.table)
+      .select("value")
+      .where("name", "=", name)
+      .executeTakeFirst();
+    return row && this.cipher.decrypt(row.value, this.#subject(name));
+  }
+
+  async set(name: string, text: string): Promise<void> {
+    const value = this.cipher.encrypt(text, this.#subject(name));
+    await this.db
+      .insertInto(this.table)
+      .values({ name, value })
+      .onConflict((conflict) => conflict.column("name").doUpdateSet({ value }))
+      .execute();
+  }
+
+  /** Says whether there was one. */
+  async delete(name: string): Promise<boolean> {
+    const { numDeletedRows } = await this.db
+      .deleteFrom(this.table)
+      .where("name", "=", name)
+      .executeTakeFirstOrThrow();
+    return numDeletedRows > 0;
+  }
+
+  #subject(name: string): string {
+    return `the ${this.table === "variables" ? "variable" : "connection"} "${name}"`;
+  }
+}
