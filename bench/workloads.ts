@@ -134,7 +134,7 @@ function betweenEnds(steps: string, size: number, tasks: object): object {
 }
 
 /** One template of three tasks, and `tickers.csv` with a row for each DAG. */
-export function writeTableFleet(folder: string, size: number): void {
+export function writeTableFleet(folder: string, size: number, settings: object = {}): void {
   const template = {
     for_each: {
       rows: "tickers.csv",
@@ -142,6 +142,7 @@ export function writeTableFleet(folder: string, size: number): void {
       columns: { symbol: "string", table: "string", retries: "integer" },
     },
     schedule: "@daily",
+    ...settings,
     tasks: {
       fetch: {
         call: "./steps.ts#identity",

@@ -6,6 +6,10 @@ export function leadOver(peer: Measurement, times = 1): Target {
   return { on: peer, judge: ({ lead }) => (lead === undefined ? undefined : { target, met: lead >= times }) };
 }
 
+export function under(on: Measurement, most: number): Target {
+  return { on, judge: ({ median }) => ({ target: `under ${count(most)}`, met: median < most }) };
+}
+
 export function memoryUnder(on: Measurement, mb: number): Target {
   const target = `under ${count(mb)} MB`;
   return { on, judge: ({ mainMb }) => (mainMb === undefined ? undefined : { target, met: mainMb < mb }) };
