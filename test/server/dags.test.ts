@@ -47,6 +47,7 @@ test("DAGs are listed, searched and shown with their source", async () => {
   expect(await found({ tag: "market", paused: false })).toEqual([]);
 
   expect(await call("getDag", { dag_id: "report" })).toMatchObject({
+    file: "report.yml",
     doc: "# The report",
     params: [{ name: "days", default: 7, required: false, schema: { type: "integer", minimum: 1 } }],
     graph: { tasks: [{ id: "write", owner: "data" }] },
@@ -119,7 +120,12 @@ test("DAGs are listed, searched and shown with their source", async () => {
     operationId: "retryRun",
     "x-role": "operator",
   });
-  expect(document.components.schemas.Run.required).toContain("run_id");
+  for (const [name, { type }] of Object.entries(document.components.schemas))
+    expect(type ?? "", name).not.toContain("null");
+  expect(document.paths["/runs/{run_id}/tasks/{task_id}/{map_index}"].get.parameters[2]).toMatchObject({
+    required: true,
+    schema: { type: "integer" },
+  });
   const parameters = document.paths["/dags"].get.parameters;
   expect(parameters.filter(({ required }) => required)).toEqual([]);
   expect(parameters.find(({ name }) => name === "tag").schema.type).toBe("array");

@@ -64,10 +64,18 @@ export function listOf<Item extends z.ZodType>(item: Item) {
 }
 
 /** A whole number in a path or a query. */
-export const wholeNumber = () => z.coerce.number().int();
+export function wholeNumber(least = -(2 ** 31), most = 2 ** 31 - 1) {
+  const read = (text: unknown): unknown => (/^-?\d+$/.test(String(text)) ? Number(text) : text);
+  return z.preprocess(read, z.int().min(least).max(most));
+}
+
+/** `nullable` on a named schema would change it everywhere in the OpenAPI document. */
+export function orNull<Named extends z.ZodType>(schema: Named) {
+  return z.union([schema, z.null()]);
+}
 
 export function paging(usual: number, most: number) {
-  return { limit: wholeNumber().min(1).max(most).default(usual), cursor: z.string().optional() };
+  return { limit: wholeNumber(1, most).default(usual), cursor: z.string().optional() };
 }
 
 /** A query parameter that may be given many times. */
@@ -75,7 +83,10 @@ export function repeatable<Item extends z.ZodType>(item: Item) {
   return z.preprocess((given) => [given].flat(), z.array(item)).optional();
 }
 
-export const Flag = z.enum(["true", "false"]).transform((text) => text === "true");
+export const Flag = z.preprocess(
+  (text) => (text === "true" ? true : text === "false" ? false : text),
+  z.boolean(),
+);
 
 export const GivenTime = z
   .union([z.iso.datetime({ offset: true, local: true }), z.iso.date()], {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Count, ExactJson, Flag, GivenTime, pageOf, paging, repeatable, Time } from "./common.js";
+import { Count, ExactJson, Flag, GivenTime, orNull, pageOf, paging, repeatable, Time } from "./common.js";
 import { Graph } from "./graph.js";
 import { legend, RUN_LETTERS } from "./letters.js";
 import type { Routes } from "./route.js";
@@ -24,7 +24,7 @@ export const Dag = z
     retired_at: Time.nullable(),
     fleet: z.object({ id: z.string(), name: z.string(), key: z.string(), row: ExactJson }).nullable(),
     recent_runs: RecentRuns,
-    last_run: Run.nullable(),
+    last_run: orNull(Run),
     next_run_at: Time.nullable().describe("Null while it is paused."),
   })
   .meta({ id: "Dag" });

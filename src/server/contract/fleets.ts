@@ -107,7 +107,7 @@ export const fleetRoutes = {
     summary: "A fleet's rows with their recent runs, by DAG id",
     params,
     query: z.strictObject({
-      runs: wholeNumber().min(1).max(100).default(20),
+      runs: wholeNumber(1, 100).default(20),
       dag_id: repeatable(z.string()).describe("Only these, as when an event has named them."),
       row: repeatable(z.string()).describe("As in `region=eu`."),
       ...paging(1000, 10_000),

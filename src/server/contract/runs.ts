@@ -180,7 +180,7 @@ export const runRoutes = {
     params: runParams,
     query: z.strictObject({
       task_id: repeatable(z.string()),
-      limit: wholeNumber().min(1).max(10_000).default(200).describe("The most bars for each task."),
+      limit: wholeNumber(1, 10_000).default(200).describe("The most bars for each task."),
     }),
     response: Timeline,
   },

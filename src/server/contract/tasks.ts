@@ -3,6 +3,7 @@ import {
   Count,
   ExactJson,
   Flag,
+  orNull,
   pageOf,
   paging,
   repeatable,
@@ -50,7 +51,7 @@ export const TaskDetail = TaskInstance.extend({
   dag_id: z.string(),
   row: ExactJson.describe("The row of its lane, or null."),
   history: z.array(z.object({ try: Count, ...outcome })).describe("Every try, oldest first."),
-  waiting: Waiting.nullable(),
+  waiting: orNull(Waiting),
   outputs: z.array(z.object({ key: z.string(), bytes: Count })),
 }).meta({ id: "TaskDetail" });
 export type TaskDetail = z.infer<typeof TaskDetail>;
@@ -66,9 +67,7 @@ export type TaskArgument = z.infer<typeof TaskArgument>;
 
 const params = runParams.extend({
   task_id: z.string(),
-  map_index: wholeNumber()
-    .min(-(2 ** 31))
-    .max(2 ** 31 - 1),
+  map_index: wholeNumber(),
 });
 
 export const taskRoutes = {
@@ -81,10 +80,7 @@ export const taskRoutes = {
     query: z.strictObject({
       task_id: repeatable(z.string()).describe("A task or a group."),
       state: repeatable(TaskState),
-      lane: wholeNumber()
-        .min(0)
-        .max(2 ** 31 - 1)
-        .optional(),
+      lane: wholeNumber(0).optional(),
       q: z.string().optional().describe("Part of the key, in any letter case."),
       ...paging(200, 10_000),
     }),
@@ -108,9 +104,11 @@ export const taskRoutes = {
       "`Log-Complete` whether the try had ended.",
     params,
     query: z.strictObject({
-      try: wholeNumber().min(1).optional().describe("By default, the latest."),
-      offset: wholeNumber().default(0).describe("In bytes. Below zero, it counts from the end."),
-      length: wholeNumber().min(0).optional().describe("The most bytes to send."),
+      try: wholeNumber(1).optional().describe("By default, the latest."),
+      offset: wholeNumber(Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER)
+        .default(0)
+        .describe("In bytes. Below zero, it counts from the end."),
+      length: wholeNumber(0, Number.MAX_SAFE_INTEGER).optional().describe("The most bytes to send."),
       follow: Flag.default(false).describe("Keep sending until the try ends."),
     }),
     response: z.string(),
