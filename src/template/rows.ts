@@ -1,7 +1,7 @@
 import { DEFAULT_LIMITS } from "../model/limits.js";
 import { didYouMean } from "../model/suggest.js";
 import type { Value } from "../model/value.js";
-import { fromValue, toValue } from "./evaluate/convert.js";
+import { fromOutside, fromValue, toValue } from "./evaluate/convert.js";
 import { evaluate } from "./evaluate/expression.js";
 import type { Names } from "./evaluate/frame.js";
 import { Output } from "./evaluate/output.js";
@@ -9,14 +9,19 @@ import { execute, rowFrame } from "./evaluate/statements.js";
 import type { Rows } from "./inputs.js";
 import { checkBytes, withBudget } from "./python/budget.js";
 import { isTrue } from "./python/compare.js";
-import { trace } from "./python/origins.js";
 import { str } from "./python/print.js";
 import { stringOf } from "./python/text.js";
+import type { Py } from "./python/types.js";
 import { parseCondition, parseRows } from "./syntax/parse.js";
 
 export function rowNames(rows: Rows): Names {
+  const read = new Map<string, Py>();
   return {
-    get: (name) => (Object.hasOwn(rows, name) ? trace(fromValue(rows[name] as Value), "row") : undefined),
+    get(name) {
+      if (Object.hasOwn(rows, name) && !read.has(name))
+        read.set(name, fromOutside(rows[name] as Value, "row"));
+      return read.get(name);
+    },
     list: () => Object.keys(rows),
     explain: (name) => didYouMean(name, Object.keys(rows)).trim() || "${{ }} reads only rows.",
   };

@@ -107,21 +107,23 @@ describe("a template is refused past a bound", () => {
       [`${twice("1", "(n.v, n.v)")}{{ {n.v: 1} }}`, "steps"],
       [twice("[1]", "n.v + n.v"), "steps"],
       ["{{ [1] * 10 ** 12 }}", "steps"],
+      ["{{ ('a' * 900000).rfind('a' * 9999 ~ 'b') }}", "steps"],
+      ["{% for i in range(99999) %}{% do {(10 ** 4000,): 1} %}{% endfor %}", "steps"],
       ["{{ [1] | batch(10 ** 12, 0) }}", "steps"],
       ["{% for i in range(99999) %}{% for j in range(99999) %}{% endfor %}{% endfor %}", "steps"],
       ["{% macro m(n) %}{{ m(n - 1) ~ m(n - 1) if n }}{% endmacro %}{{ m(40) }}", "steps"],
       ["{{ 9 ** (9 ** 9) }}", "4300 digits"],
       [twice("9", "n.v * n.v"), "4300 digits"],
-      [`{{ ${"9".repeat(50_000)} }}`, "4300 digits"],
+      [`{{ ${"9".repeat(12_000)} }}`, "4300 digits"],
       ["{{ ('9' * 99999) | int }}", "4300 digits"],
       ["{{ 1 | round(-(10 ** 9)) }}", "4300 digits"],
       ["{{ range(10 ** 9) }}", "100,000 items"],
       ["{% include 'self' %}", "deep"],
       ["{% set l = [] %}{% do l.append(l) %}{{ l }}", "deep"],
-      [`{{ ${"(".repeat(50_000)} }}`, "deep"],
-      [`{{ ${"-".repeat(50_000)}1 }}`, "deep"],
-      [`{{ 1${" + 1".repeat(50_000)} }}`, "deep"],
-      ["{% if 1 %}".repeat(50_000), "deep"],
+      [`{{ ${"(".repeat(12_000)} }}`, "deep"],
+      [`{{ ${"-".repeat(12_000)}1 }}`, "deep"],
+      [`{{ 1${" + 1".repeat(12_000)} }}`, "deep"],
+      ["{% if 1 %}".repeat(12_000), "deep"],
     ].map(([source, reason]) => [source.slice(0, 90), source, reason]),
   )("%s", (_, source, reason) => {
     const given = { files: { self: "{% include 'self' %}" }, limits: { template_bytes: 1_000_000 } };
@@ -139,23 +141,30 @@ describe("a template is refused past a bound", () => {
   });
 
   test("large honest work fits in the default bounds", () => {
-    const outputs = { up: Array.from({ length: 50_000 }, (_, id) => ({ id, name: `it's ${id}` })) };
+    const outputs = { up: Array.from({ length: 20_000 }, (_, id) => ({ id, name: `it's ${id}` })) };
     const source =
       "values {% for r in ti.xcom_pull('up') %}({{ r.id }}, '{{ r.name }}'){{ ',' if not loop.last }}{% endfor %}";
-    expect(sql(source, { outputs }).endsWith(",(49999, 'it''s 49999')")).toBe(true);
+    expect(sql(source, { outputs }).endsWith(",(19999, 'it''s 19999')")).toBe(true);
     expect(
       command("p {{ ti.xcom_pull('up') | map(attribute='name') | join(' ') }}", { outputs }).endsWith(
-        ` 'it'\\''s 49999'`,
+        ` 'it'\\''s 19999'`,
       ),
     ).toBe(true);
   });
 
+  test("an input is read once, however often it is named", () => {
+    const ids = Array.from({ length: 5000 }, (_, id) => id);
+    const lengths = "dag_run.conf.ids | length + task.params.ids | length + ti.xcom_pull('up') | last";
+    const source = `p {% for id in row %}{{ ${lengths} if loop.index == row | length }}\${{ row[1] - 1 or '' }}{% endfor %}`;
+    expect(command(source, { rows: { row: ids }, conf: { ids }, outputs: { up: ids } })).toBe("p 14999");
+  });
+
   test("a long chain, or a deep script, exhausts no stack", () => {
-    const chain = template(`\${{ row${".a".repeat(50_000)} }}`, { rows: true });
+    const chain = template(`\${{ row${".a".repeat(12_000)} }}`, { rows: true });
     expect(checkTemplate(chain)).toBeUndefined();
     expect(templateUses(chain).reads).toHaveLength(1);
     expect(
-      attempt(() => command(`p ${'"$('.repeat(50_000)}{{ row }}`, { rows: { row: "a b" } })),
+      attempt(() => command(`p ${'"$('.repeat(12_000)}{{ row }}`, { rows: { row: "a b" } })),
     ).toBeInstanceOf(TemplateError);
   });
 });

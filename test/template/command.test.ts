@@ -143,6 +143,8 @@ describe("a value is refused where the shell would read it again", () => {
     ['sudo -u ops env A=1 bash -lc "p §"', "code that bash reads"],
     ['kubectl exec pod -- sh -c "p §"', "code that sh reads"],
     ['$SHELL -c "p §"', "another program"],
+    ["$SUDO ssh host p §", "code that ssh reads"],
+    ['"$UNSET"eval §', "code that eval reads"],
     ["ssh host p §", "code that ssh reads"],
     ['trap "p §" EXIT', "code that trap reads"],
     ['su ops -c "p §"', "code that su reads"],

@@ -1,4 +1,5 @@
 import { parseJson } from "../../model/json.js";
+import type { Value } from "../../model/value.js";
 import { fail } from "../error.js";
 import { fromValue, Scalar } from "../evaluate/convert.js";
 import { indentation } from "../filters/text.js";
@@ -19,10 +20,10 @@ import { strptime } from "../time/strptime.js";
 import { newTimedelta, scaled } from "../time/timedelta.js";
 import { asZone, UTC } from "../time/zone.js";
 
-/** Python's `json.loads`. `what` names the text in a message, which never quotes it: it may be a secret. */
-export function loadJson(text: string, what: string): Py {
+/** `what` names the text in a message, which never quotes it: it may be a secret. */
+export function readJson(text: string, what: string): Value {
   try {
-    return fromValue(parseJson(text));
+    return parseJson(text);
   } catch {
     fail(`${what} is not valid JSON.`);
   }
@@ -40,8 +41,8 @@ function dumps(value: Py, indent: Py = null, separators: Py = null, sorts: Py = 
 const json = moduleOf("json", {
   dumps: computes("obj indent? separators? sort_keys? ensure_ascii?", dumps),
   loads: computes("s", (text) => {
-    spend(asString(text).length / 2);
-    return loadJson(asString(text), "The text");
+    spend(asString(text).length);
+    return fromValue(readJson(asString(text), "The text"));
   }),
 });
 

@@ -1,9 +1,8 @@
 import { fail } from "../error.js";
-import { fromValue } from "../evaluate/convert.js";
+import { fromOutside } from "../evaluate/convert.js";
 import type { Names } from "../evaluate/frame.js";
 import { DATE_STAMPS } from "../filters/dates.js";
 import { members } from "../python/objects.js";
-import { trace } from "../python/origins.js";
 import { Dict, type Py } from "../python/types.js";
 import { DAY } from "../time/calendar.js";
 import { type Moment, runTime } from "../time/moment.js";
@@ -101,7 +100,7 @@ export function contextNames(context: Context, rows: Names): Names {
       const row = rows.get(name);
       if (row !== undefined) return row;
       const added = own(context.added, name);
-      if (added !== undefined) return trace(fromValue(added), "task");
+      if (added !== undefined) return fromOutside(added, "task");
       const read = NAMES.get(name) ?? (airflow2Names ? AIRFLOW_2_NAMES.get(name) : undefined);
       if (read) return read(context);
       const macro = own(macros, name);

@@ -14,7 +14,7 @@ import { zoneNamed } from "../time/zone.js";
 import { type Outside, xcomPull } from "./outside.js";
 
 /** What the objects of one render are made from. */
-export interface Context extends TaskInputs {
+export interface Context extends Omit<TaskInputs, "env" | "limits"> {
   readonly dag: Dag;
   readonly task: Task;
   readonly outside: Outside;
@@ -193,7 +193,7 @@ export const dagRunObject = objectOf(
     ...RUN_NAMES,
     ...settings({ dag_id: ({ dag }) => dag.id }),
     run_type: ({ run }) => run.type,
-    conf: ({ run }) => trace(fromValue(run.conf), "conf"),
+    conf: ({ run, outside }) => outside.conf(run.conf),
     run_after: ({ run }) => runTime(run.runAfter),
     start_date: ({ run }) => runTime(run.startedAt),
     end_date: () => null,

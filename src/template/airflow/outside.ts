@@ -1,35 +1,41 @@
 import { RETURN_VALUE } from "../../model/attempt.js";
+import type { Value } from "../../model/value.js";
 import { fail } from "../error.js";
-import { fromValue } from "../evaluate/convert.js";
+import { fromOutside } from "../evaluate/convert.js";
 import type { Lookups } from "../inputs.js";
 import { asInt, asString, isNone, passes } from "../python/arguments.js";
 import { spend } from "../python/budget.js";
 import { isTrue } from "../python/compare.js";
 import { PyFunction } from "../python/objects.js";
-import { leastTrusted, originOf, trace } from "../python/origins.js";
+import { originOf, trace } from "../python/origins.js";
 import { itemsIn } from "../python/sequences.js";
 import { type Callable, type Py, PyObject, typeName, Undefined } from "../python/types.js";
-import { loadJson } from "./macros.js";
+import { readJson } from "./macros.js";
 
 const LOOKUP_STEPS = 20;
 
-/** One render's view of outputs and variables. Each is fetched and converted once, however often it is read. */
+/** One render's view of conf, outputs and variables. Each is fetched and converted once, however often it is read. */
 export class Outside {
   readonly #known = new Map<string, Py | undefined>();
 
   constructor(private readonly lookups: Lookups) {}
 
+  conf(conf: Value): Py {
+    return this.#once(["conf"], () => fromOutside(conf, "conf")) as Py;
+  }
+
   output(taskId: string, key: string, mapIndex?: number): Py | undefined {
     return this.#once(["output", taskId, key, mapIndex], () => {
       const value = this.lookups.output(taskId, key, mapIndex === undefined ? undefined : [mapIndex]);
-      return value === undefined ? undefined : fromValue(value);
+      return value === undefined ? undefined : fromOutside(value, "output");
     });
   }
 
   variable(name: string, isJson: boolean): Py | undefined {
     return this.#once(["variable", name, isJson], () => {
       const text = this.lookups.variable(name);
-      return text !== undefined && isJson ? loadJson(text, `The variable "${name}"`) : text;
+      if (text === undefined) return undefined;
+      return fromOutside(isJson ? readJson(text, `The variable "${name}"`) : text, "variable");
     });
   }
 
@@ -60,7 +66,7 @@ export class Variables extends PyObject {
 
   #read(name: string, fallback?: Py): Py {
     const value = this.outside.variable(name, this.isJson);
-    if (value !== undefined) return trace(value, "variable");
+    if (value !== undefined) return value;
     return fallback === undefined ? new Undefined(() => `The variable "${name}" is not set.`) : fallback;
   }
 }
@@ -85,11 +91,12 @@ export function xcomPull(outside: Outside, puller: Puller): Callable {
     }
     const isOneTask = isNone(ids) || typeName(ids) === "str";
     const taskIds = isNone(ids) ? [puller.taskId] : (isOneTask ? [ids] : itemsIn(ids)).map(asString);
-    const origin = leastTrusted("output", originOf([ids, key]));
+    const origin = originOf([ids, key]);
     const resultsOf = (taskId: string, otherwise: Py, mapIndex?: number): readonly Py[] => {
       const output = outside.output(taskId, isNone(key) ? RETURN_VALUE : asString(key), mapIndex);
-      const results = Array.isArray(output) && puller.isMany(taskId) ? itemsIn(output) : [output];
-      return results[0] === undefined ? [otherwise] : results.map((result) => trace(result as Py, origin));
+      if (output === undefined) return [otherwise];
+      const results = typeName(output) === "list" && puller.isMany(taskId) ? itemsIn(output) : [output];
+      return results.length === 0 ? [otherwise] : results.map((result) => trace(result, origin));
     };
     if (indexes === undefined) {
       const all = taskIds.flatMap((taskId) => resultsOf(taskId, null));

@@ -5,11 +5,10 @@ import { entriesOf } from "../../model/value.js";
 import { fillVariables } from "../env.js";
 import { fail } from "../error.js";
 import { getItem } from "../evaluate/access.js";
-import { fromValue } from "../evaluate/convert.js";
+import { fromOutside, fromValue } from "../evaluate/convert.js";
 import type { World } from "../evaluate/frame.js";
 import { renderNative, renderText } from "../evaluate/render.js";
 import type { TaskInputs } from "../inputs.js";
-import { spend } from "../python/budget.js";
 import { trace } from "../python/origins.js";
 import { Dict, type Py } from "../python/types.js";
 import { rowNames } from "../rows.js";
@@ -29,7 +28,7 @@ export function taskScope(inputs: TaskInputs): TaskScope {
 
 /** A fresh world for each render, so that no template can change what another sees. */
 export function worldOf({ inputs }: TaskScope): World {
-  const { run, attempt, params, args, env, lookups, limits, added } = inputs;
+  const { run, attempt, params, args, env, lookups, added } = inputs;
   const { dag } = run;
   const rows = rowNames(
     dag.fleet ? { [dag.fleet.as]: dag.fleet.row, ...attempt.rows } : (attempt.rows ?? {}),
@@ -37,12 +36,19 @@ export function worldOf({ inputs }: TaskScope): World {
   const render = withoutCycles((template) => renderArg(template, world, dag));
   const readLeaf = (leaf: ArgLeaf): Py =>
     leaf.$ === "template" ? render(leaf) : readReference(leaf, context);
+  let merged: Dict | undefined;
   const context: Context = {
-    ...{ run, attempt, params, args, env, lookups, limits, added, dag },
+    run,
+    attempt,
+    params,
+    args,
+    lookups,
+    added,
+    dag,
     task: dag.tasks[attempt.task] as Task,
     outside: new Outside(lookups),
     readArg: (arg, origin) => fromArg(arg, readLeaf, origin),
-    readParams: () => paramsOf(context),
+    readParams: () => (merged ??= paramsOf(context)),
   };
   const world: World = {
     names: contextNames(context, rows),
@@ -61,14 +67,12 @@ function readReference(leaf: Exclude<ArgLeaf, TemplateArg>, { outside, readArg }
   switch (leaf.$) {
     case "output": {
       const keyed = leaf.key === undefined ? undefined : outside.output(leaf.task, leaf.key);
-      if (keyed !== undefined) return trace(keyed, "output");
-      const result = trace(outside.output(leaf.task, RETURN_VALUE) ?? null, "output");
+      if (keyed !== undefined) return keyed;
+      const result = outside.output(leaf.task, RETURN_VALUE) ?? null;
       return leaf.key === undefined ? result : getItem(result, leaf.key);
     }
-    case "variable": {
-      const text = outside.variable(leaf.name, false);
-      return text === undefined ? readArg(leaf.otherwise ?? null, undefined) : trace(text, "variable");
-    }
+    case "variable":
+      return outside.variable(leaf.name, false) ?? readArg(leaf.otherwise ?? null, undefined);
     case "lanes":
       return fail(`A template cannot read the lanes of "${leaf.group}".`);
     default: {
@@ -86,8 +90,7 @@ function paramsOf(context: Context): Dict {
   }
   for (const [key, value] of entriesOf(context.run.conf) ?? []) {
     const name = fromValue(key);
-    params.setLazily(params.has(name) ? name : trace(name, "conf"), () => trace(fromValue(value), "conf"));
+    params.setLazily(params.has(name) ? name : trace(name, "conf"), () => fromOutside(value, "conf"));
   }
-  spend(params.size);
   return params;
 }

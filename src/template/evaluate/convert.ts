@@ -2,10 +2,11 @@ import { toValue as numberValue } from "../../model/js-value.js";
 import { entriesOf, itemsOf, mappingOf, type TaggedScalar, tagOf, type Value } from "../../model/value.js";
 import { fail } from "../error.js";
 import { asString, computes } from "../python/arguments.js";
-import { checkSize, deeper, spend } from "../python/budget.js";
+import { checkSize, deeper, spend, unmetered } from "../python/budget.js";
 import { PyFunction } from "../python/objects.js";
+import { trace } from "../python/origins.js";
 import { floatText, hexEscape, intText } from "../python/print.js";
-import { Collection, Dict, type Py, PyObject, plain, Undefined } from "../python/types.js";
+import { Collection, Dict, type Origin, type Py, PyObject, plain, Undefined } from "../python/types.js";
 import { intLiteral } from "../syntax/literals.js";
 import { DAY, SECOND } from "../time/calendar.js";
 import { parseIso } from "../time/moment.js";
@@ -13,7 +14,11 @@ import { Timedelta } from "../time/timedelta.js";
 
 const MAX_DEPTH = 500;
 
-/** Reading data costs no steps: it has been bounded where it came from. */
+/** A row, conf or output as a template sees it. */
+export function fromOutside(value: Value, origin: Origin): Py {
+  return unmetered(() => trace(fromValue(value), origin));
+}
+
 export function fromValue(value: Value, depth = 0): Py {
   if (typeof value === "number") return Number.isInteger(value) ? BigInt(value) : value;
   if (typeof value !== "object" || value === null) return value;

@@ -1,10 +1,11 @@
 import { fail } from "../error.js";
 import { getItem } from "../evaluate/access.js";
 import { binary } from "../evaluate/operators.js";
-import { asInt, asString, computes, isNone, passes } from "../python/arguments.js";
+import { asInt, asString, isNone, passes } from "../python/arguments.js";
 import { spend } from "../python/budget.js";
 import { asDict } from "../python/collection-methods.js";
-import { equals, isTrue, order } from "../python/compare.js";
+import { equals, isTrue, order, sequenceOf } from "../python/compare.js";
+import { trace } from "../python/origins.js";
 import { itemsIn, lengthOf, pairsIn, slice, sorted } from "../python/sequences.js";
 import { split } from "../python/strings.js";
 import { joinText, toText } from "../python/text.js";
@@ -13,6 +14,8 @@ import {
   Collection,
   Dict,
   type Py,
+  plain,
+  Traced,
   tuple,
   typeName,
   Undefined,
@@ -117,15 +120,20 @@ function columns(value: Py, count: Py, filler: Py = null): Py {
   });
 }
 
-const length = computes("value", (value) => BigInt(lengthOf(value)));
+// These do not look through the items, so that they stay cheap inside a loop over them.
+const length = passes("value", (value) =>
+  trace(BigInt(lengthOf(value)), value instanceof Traced ? value.origin : undefined),
+);
+const itemAtEnd = (index: 0 | -1): Callable =>
+  passes("value", (value) => pick(sequenceOf(plain(value)) ?? itemsIn(value), index));
 
 export const SEQUENCE_FILTERS = {
   length,
   count: length,
   list: passes("value", (value) => [...itemsIn(value)]),
   items: passes("value", (value) => (value instanceof Undefined ? [] : pairsIn(asDict(value)).map(tuple))),
-  first: passes("value", (value) => pick(itemsIn(value), 0)),
-  last: passes("value", (value) => pick(itemsIn(value), -1)),
+  first: itemAtEnd(0),
+  last: itemAtEnd(-1),
   random: passes("value", (value) => pick(itemsIn(value), Math.floor(Math.random() * lengthOf(value)))),
   min: extreme(-1),
   max: extreme(1),

@@ -34,9 +34,23 @@ export function spend(steps: number): void {
   fail(`The template takes more than ${limit} steps (one for every two bytes of limits.template_bytes).`);
 }
 
+/** Reading an input takes no steps, since its size has a limit of its own. Each is read once in a render. */
+export function unmetered<Result>(read: () => Result): Result {
+  const left = stepsLeft;
+  stepsLeft = Number.POSITIVE_INFINITY;
+  const result = read();
+  stepsLeft = left;
+  return result;
+}
+
 /** Pays for reading text. */
 export function scan(characters: number): void {
   spend(characters / CHARACTERS_PER_STEP);
+}
+
+/** Pays for a search, which at worst compares all of `sought` at each place in `text`. */
+export function search(text: string, sought: string): void {
+  spend((text.length * sought.length) / 512);
 }
 
 /** Pays for making text. Call it first wherever the text could be far longer than its inputs. */

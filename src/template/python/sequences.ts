@@ -1,6 +1,6 @@
 import { fail } from "../error.js";
 import { asInt, asString, expected, isNone } from "./arguments.js";
-import { spend } from "./budget.js";
+import { search, spend } from "./budget.js";
 import { equals, order, sequenceOf } from "./compare.js";
 import { originOf, trace } from "./origins.js";
 import { codePoints, sliceText, type Text } from "./text.js";
@@ -31,7 +31,10 @@ export function lengthOf(given: Py): number {
 
 export function contains(given: Py, item: Py): boolean {
   const container = plain(given);
-  if (typeof container === "string") return asString(container).includes(asString(item));
+  if (typeof container === "string") {
+    search(asString(container), asString(item));
+    return container.includes(asString(item));
+  }
   if (container instanceof Dict) return container.has(item);
   return itemsIn(container).some((candidate) => equals(candidate, item));
 }

@@ -1,6 +1,6 @@
 import { fail } from "../error.js";
 import { asInt, asString, asText, computes, isNone, library, passes } from "./arguments.js";
-import { spend } from "./budget.js";
+import { search, spend } from "./budget.js";
 import { isTrue } from "./compare.js";
 import { pad } from "./format-spec.js";
 import { itemsIn, lengthOf, slice } from "./sequences.js";
@@ -53,6 +53,7 @@ function checksAffix(holds: (text: string, affix: string) => boolean): Callable 
 function finds(method: "indexOf" | "lastIndexOf", whenMissing: () => bigint): Callable {
   return computes("self sub start? end?", (self, sub, start = null, end = null) => {
     const text = asString(slice(self, start, end));
+    search(text, asString(sub));
     const index = text[method](asString(sub));
     if (index < 0) return whenMissing();
     return BigInt(lengthOf(self) - lengthOf(slice(self, start)) + codePoints(text.slice(0, index)).length);
@@ -62,6 +63,7 @@ function finds(method: "indexOf" | "lastIndexOf", whenMissing: () => bigint): Ca
 function partitions(method: "indexOf" | "lastIndexOf"): Callable {
   return computes("self sep", (self, sep) => {
     const [text, separator] = [asString(self), asString(sep) || fail("The separator is empty.")];
+    search(text, separator);
     const index = text[method](separator);
     if (index < 0) return tuple(method === "indexOf" ? [text, "", ""] : ["", "", text]);
     return tuple([text.slice(0, index), separator, text.slice(index + separator.length)]);

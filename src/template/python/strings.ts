@@ -1,5 +1,5 @@
 import { fail } from "../error.js";
-import { reserve, scan, spend } from "./budget.js";
+import { reserve, scan, search, spend } from "./budget.js";
 import { pad } from "./format-spec.js";
 import { leastTrusted, originOf } from "./origins.js";
 import {
@@ -41,6 +41,8 @@ export function strip(text: Text, characters: string | undefined, side: "left" |
 /** Splits at most `most` times. With no separator, it splits at runs of whitespace. */
 export function split(text: string, separator: string | undefined, most: number): string[] {
   if (separator === "") fail("The separator is empty.");
+  if (separator === undefined) scan(text.length);
+  else search(text, separator);
   const parts: string[] = [];
   let at = 0;
   for (;;) {
@@ -125,7 +127,7 @@ export function capitalize(text: string): string {
 export function substitute(text: string, pattern: RegExp, change: (match: string) => string): string {
   scan(text.length);
   const changed = text.replace(pattern, (match) => {
-    spend(1);
+    spend(4);
     return change(match);
   });
   reserve(changed.length);

@@ -1,6 +1,6 @@
 import type { Value } from "../../model/value.js";
 import { fail } from "../error.js";
-import { deeper, scan } from "./budget.js";
+import { deeper, scan, spend } from "./budget.js";
 
 /**
  * A value inside a template. A bigint is Python's int, a number its float and an array its list.
@@ -176,20 +176,30 @@ export function typeName(given: Py): string {
   return value instanceof Collection ? value.kind : value instanceof Dict ? "dict" : "list";
 }
 
+const LONG_KEY = 16_000;
+
 /** A key for a JavaScript `Map`, the same for values that Python takes as equal. */
 export function hashOf(given: Py): unknown {
   const value = plain(given);
-  if (typeof value === "string") {
-    scan(value.length);
-    return value.startsWith("\0") ? `\0text${value}` : value;
+  if (typeof value === "string") return paidFor(value.startsWith("\0") ? `\0text${value}` : value);
+  if (typeof value === "boolean" || typeof value === "bigint" || Number.isInteger(value)) {
+    const number = Number(value);
+    return Number.isSafeInteger(number) ? number : paidFor(`\0int${BigInt(value as number).toString(16)}`);
   }
-  if (typeof value === "boolean" || Number.isInteger(value)) return BigInt(value as boolean | number);
   if (typeof value !== "object" || value === null) return value;
   if (value instanceof PyObject) {
     const rank = value.rank();
-    return rank ? `\0${rank.join(" ")}` : value;
+    return rank ? paidFor(`\0${rank.join(" ")}`) : value;
   }
   if (typeName(value) !== "tuple") fail(`A ${typeName(value)} cannot be a key.`);
   const parts = (value as Collection).items.map((item) => deeper(() => hashOf(item)));
-  return `\0(${parts.map((part) => `${typeof part} ${String(part).length} ${part}`).join()})`;
+  spend(parts.length * 2);
+  return paidFor(`\0(${parts.map((part) => `${typeof part} ${String(part).length} ${part}`).join()})`);
+}
+
+function paidFor(key: string): string {
+  // A `Map` hashes very long text by its length alone, so such keys collide and cost more.
+  if (key.length > LONG_KEY) spend(key.length);
+  else scan(key.length);
+  return key;
 }

@@ -83,8 +83,10 @@ const INTERPRETERS: readonly Interpreter[] = [
 const REREADS_ALL =
   /^(?:eval|trap|alias|watch|ssh|autossh|rsh|parallel|tmux|screen|at|batch|compgen|complete|bind)$/;
 
+/** An expansion beside a name may turn out empty, as in `${PREFIX}sh`. */
 function nameOf(word: Word | undefined): string {
-  return word?.text.slice(word.text.lastIndexOf("/") + 1) ?? "";
+  const name = word?.text.slice(word.text.lastIndexOf("/") + 1) ?? "";
+  return name.replaceAll(UNKNOWN, "") || name.slice(0, 1);
 }
 
 /** Puts rules on the words of one command. `isFed` says that it has a pipe or a redirection for input. */
@@ -119,7 +121,10 @@ function skipWrappers(words: readonly Word[], findings: Findings): number {
   for (let word = words[0]; word; word = words[index]) {
     findings.restrict(word, PROGRAM);
     const name = nameOf(word);
-    const wrapper = WRAPPERS.get(name);
+    // `$SUDO ssh …` runs ssh, whether the variable is empty or not.
+    const mayWrap =
+      name === UNKNOWN && words[index + 1]?.uses.length === 0 && /^[\w/]/.test(words[index + 1]?.text ?? "");
+    const wrapper: Wrapper | undefined = mayWrap ? {} : WRAPPERS.get(name);
     if (!wrapper) break;
     let operands = wrapper.operands ?? 0;
     for (index += 1; index < words.length; index++) {
