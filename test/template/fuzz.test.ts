@@ -14,7 +14,7 @@ const seconds = Number(process.env.FUZZ_SECONDS ?? 0);
 const firstSeed = Number(process.env.FUZZ_SEED ?? 20260315);
 const BATCH = 1500;
 
-/** Only outside values hold this. It may reach a command only inside quotes. */
+/** Only outside values hold this. In a shell comment it is blanked out, unless it passes for the author's. */
 const MARK = "¤";
 
 const recorded = JSON.parse(readFileSync(new URL("recorded/results.json", import.meta.url), "utf8")).cases;
@@ -62,14 +62,14 @@ const atom = pick(
     "task ti.xcom_pull('up') var.json.a macros.timedelta(1.5) macros.datetime(9999,12,31) macros.datetime(1,1,1) logical_date.time() range(3)",
   ),
 );
-const member = pick([
+const methodNames = [
   ...STRING_METHODS.keys(),
   ...LIST_METHODS.keys(),
   ...DICT_METHODS.keys(),
   ...MOMENT_ATTRIBUTES,
   "format",
-  "format",
-]);
+];
+const member = pick(methodNames);
 const callee = pick(
   words("range dict namespace cycler joiner ti.xcom_pull var.value.get"),
   words(
@@ -145,7 +145,8 @@ function check(source) {
 function checkOrigins(source) {
   if (/safe|[\0]/.test(source)) return;
   const inComment = attempt(() => command(`# ${source}`, given));
-  if (typeof inComment === "string" && !inComment.includes("\n")) expect(inComment).not.toContain(MARK);
+  if (typeof inComment === "string" && !inComment.includes("\n"))
+    expect(inComment, source).not.toContain(MARK);
 }
 
 test("no template crashes, hangs or loses a value's origin", { timeout: seconds * 1000 + 60_000 }, () => {
@@ -165,4 +166,22 @@ test("no template crashes, hangs or loses a value's origin", { timeout: seconds 
   } while (Date.now() < end);
   expect(rendered).toBeGreaterThan(count / 10);
   if (seconds > 0) console.log(`${count} templates, of which ${rendered} rendered`);
+});
+
+test("no filter or method loses the origin of its input or of an argument", () => {
+  const inputs = ["row.text", "row.list", "row", "'a %s {}'", "['a', 'b']", "{'a': 1}", "logical_date"];
+  const argumentLists = ["", "1", "'a'", "row.text", "9, row.text[1]", "'a', row.text", "none, row.text"];
+  const calls = [...[...FILTERS.keys()].map((name) => `| ${name}`), ...methodNames.map((name) => `.${name}`)];
+  let printed = 0;
+  for (const input of inputs) {
+    for (const call of calls) {
+      for (const args of argumentLists) {
+        const source = `{{ ${input} ${call}(${args}) }}`;
+        if (!String(attempt(() => value(source, given))).includes(MARK)) continue;
+        checkOrigins(source);
+        printed += 1;
+      }
+    }
+  }
+  expect(printed).toBeGreaterThan(100);
 });
