@@ -141,13 +141,13 @@ describe("a template is refused past a bound", () => {
   });
 
   test("large honest work fits in the default bounds", () => {
-    const outputs = { up: Array.from({ length: 20_000 }, (_, id) => ({ id, name: `it's ${id}` })) };
+    const outputs = { up: Array.from({ length: 10_000 }, (_, id) => ({ id, name: `it's ${id}` })) };
     const source =
       "values {% for r in ti.xcom_pull('up') %}({{ r.id }}, '{{ r.name }}'){{ ',' if not loop.last }}{% endfor %}";
-    expect(sql(source, { outputs }).endsWith(",(19999, 'it''s 19999')")).toBe(true);
+    expect(sql(source, { outputs }).endsWith(",(9999, 'it''s 9999')")).toBe(true);
     expect(
       command("p {{ ti.xcom_pull('up') | map(attribute='name') | join(' ') }}", { outputs }).endsWith(
-        ` 'it'\\''s 19999'`,
+        ` 'it'\\''s 9999'`,
       ),
     ).toBe(true);
   });

@@ -118,7 +118,7 @@ const { script } = fc.letrec((tie) => {
 test("wherever a value can be quoted, bash sees exactly its text", () => {
   const samples = fc.sample(fc.tuple(script, hostile), { seed, numRuns: 400 * scale });
   const rendered = samples.map(([text, value]) => render(text, value));
-  expect(samples.filter((_, index) => typeof rendered[index] !== "string").slice(0, 1)).toEqual([]);
+  for (const [index, [text]] of samples.entries()) expect(rendered[index], text).toBeTypeOf("string");
   // A word that needs no quotes shows what the script does with a value.
   const models = runInBash(samples.map(([text]) => text.replaceAll(V, "%VALUE%")));
   const printed = runInBash(rendered);

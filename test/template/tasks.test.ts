@@ -146,7 +146,7 @@ test.each([
   ["{{ ds + 1 }}", "Cannot use + on str and int. Turn text into a number", 6],
   ["{{ ds.upper }}", "Call it: upper()", 0],
   ["{{ logical_date.format('%Y') }}", "use strftime()", 16],
-  ["{{ conn.db.host }}", "does not provide it", 3],
+  ["{{ inlet_events }}", "does not provide it", 3],
   ["{{ shift(ds) }}", "only plain data", 3],
   ["{{ ti.xcom_pull('a', dag_id='other') }}", "only the outputs of this run", 6],
   ["a {% include 'outer' %}", 'inner:2: "b" is undefined.', 2],

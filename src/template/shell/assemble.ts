@@ -38,7 +38,7 @@ export function assembleCommand(pieces: readonly Piece[]): string {
 }
 
 function scan(source: string, holes: readonly Hole[]): Findings {
-  const findings = new Findings(holes);
+  const findings = new Findings(source, holes);
   try {
     scanScript(source, findings);
   } catch (error) {

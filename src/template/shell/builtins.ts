@@ -30,8 +30,9 @@ const declares: Judge = (args, findings) => {
   for (const word of args) {
     if (/^[-+]/.test(word.text) && word.uses.length === 0) flags += word.text;
     else judgeAssignment(word, findings, flags);
-    // These builtins parse a value in parentheses again, as an array.
-    if (/^[^=]*=\(/.test(word.text) || /[aA]/.test(flags))
+    // For an array, these builtins parse a value in parentheses again.
+    const name = /^(\w+)\+?=\(/.exec(word.text)?.[1];
+    if (/[aA]/.test(flags) || (name !== undefined && findings.mayBeArray(name)))
       findings.restrict(word, { allows: "plain", where: "in an array that the shell reads again" });
   }
 };

@@ -54,6 +54,10 @@ export const VARIABLE_NAME: readonly Rule[] = [
 /** Thrown where the scanner cannot be sure how bash would read on. */
 export class Lost extends Error {}
 
+const MAKES_ARRAY =
+  /\b(\w+)(?:\[|\+?=\()|\b(?:declare|typeset|local|readonly|export|read)\b[^\n;]{0,200}?\s-\w*[aA]|mapfile|readarray|coproc/g;
+const OWN_ARRAY = /^(?:BASH_\w+|PIPESTATUS|FUNCNAME|DIRSTACK|GROUPS)$/;
+
 interface Flow {
   readonly word: Word;
   /** Where the variable's value starts in the word. */
@@ -70,12 +74,22 @@ export class Findings {
   /** The words that `echo` and its kin print, in order. */
   readonly printed: Word[] = [];
   readonly associativeArrays = new Set<string>();
+  #arrays: ReadonlySet<string | undefined> | undefined;
   readonly #flows = new Map<string, Flow[]>();
   /** A queue, since following one variable can restrict others. */
   readonly #restrictedVariables = new Map<string, readonly [name: string, rule: Rule]>();
 
-  constructor(holes: readonly Hole[]) {
+  constructor(
+    private readonly source: string,
+    holes: readonly Hole[],
+  ) {
     this.slots = holes.map((hole) => ({ hole, quoting: "raw", backticks: 0, prefix: "", rules: new Map() }));
+  }
+
+  /** Errs towards yes: any option or builtin that makes arrays counts for every name. */
+  mayBeArray(name: string): boolean {
+    this.#arrays ??= new Set(Array.from(this.source.matchAll(MAKES_ARRAY), (match) => match[1]));
+    return this.#arrays.has(name) || this.#arrays.has(undefined) || OWN_ARRAY.test(name);
   }
 
   flow(variable: string, word: Word, from = 0, isArgument = false): void {
@@ -131,7 +145,9 @@ export class Findings {
     for (const [name, rule] of this.#restrictedVariables.values()) {
       const carried = {
         ...rule,
-        where: rule.where.replace(/( by way of .*)?$/, name === INPUT ? "" : ` by way of $${name}`),
+        where: /^\w+$/.test(name)
+          ? rule.where.replace(/( by way of .*)?$/, () => ` by way of $${name}`)
+          : rule.where,
       };
       for (const { word, from, isArgument } of this.#flows.get(name) ?? []) {
         if (isArgument && choosesProgram(rule)) continue;
