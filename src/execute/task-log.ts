@@ -14,6 +14,7 @@ const NEWLINE = 0x0a;
 export class TaskLog {
   #fd: number | undefined;
   #isBroken = false;
+  #isReopened = false;
   #endsLine = true;
   #headRoom = 0;
   #tailRoom = 0;
@@ -54,7 +55,7 @@ export class TaskLog {
   close(): void {
     this.#append(this.#masked.end());
     if (this.#fd === undefined) return;
-    if (this.#tailRoom > 0 && this.#tailBytes > 0) this.#onDisk((fd) => appendFileSync(fd, this.#ending()));
+    if (this.#tailBytes > 0) this.#onDisk((fd) => appendFileSync(fd, this.#ending()));
     closeSync(this.#fd);
     this.#fd = undefined;
     this.#isBroken = true;
@@ -74,7 +75,9 @@ export class TaskLog {
   #open(): number {
     mkdirSync(dirname(this.file), { recursive: true, mode: 0o700 });
     this.#fd = openSync(this.file, "a", 0o600);
-    const room = Math.max(0, this.limits.log_bytes - fstatSync(this.#fd).size);
+    const { size } = fstatSync(this.#fd);
+    const room = Math.max(0, this.limits.log_bytes - size);
+    this.#isReopened = size > 0;
     this.#tailRoom = Math.min(room, TAIL_BYTES, Math.floor(this.limits.log_bytes / 2));
     this.#headRoom = room - this.#tailRoom;
     return this.#fd;
@@ -95,6 +98,8 @@ export class TaskLog {
 
   #ending(): Buffer {
     if (this.#dropped === 0 && this.#tailBytes <= this.#tailRoom) return Buffer.concat(this.#tail);
+    // An earlier start of this try has filled the log, and said so.
+    if (this.#tailRoom < NOTICE_BYTES && this.#isReopened) return Buffer.alloc(0);
     this.#trimTail(Math.max(0, this.#tailRoom - NOTICE_BYTES));
     const finding = `${this.#dropped.toLocaleString("en-US")} bytes are left out here`;
     const notice = `\n[dagfleet] ${pastLimit(finding, "log_bytes", this.limits)}\n`;

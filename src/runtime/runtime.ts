@@ -73,12 +73,9 @@ export class Runtime {
   /** Kills everything at once, and resolves when no process is left. */
   async stop(): Promise<void> {
     this.#isStopped = true;
-    await Promise.all([
-      this.#node.stop(),
-      this.#python.stop(),
-      this.#bundles.close(),
-      this.#custody.killAll(),
-    ]);
+    // First, while every process still has its parent and so can be traced to us.
+    const killing = this.#custody.killAll();
+    await Promise.all([killing, this.#node.stop(), this.#python.stop(), this.#bundles.close()]);
     await this.#custody.close();
   }
 

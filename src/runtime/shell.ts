@@ -51,6 +51,9 @@ export async function runCommand(
         detached: true,
       });
     return await supervise(start, watcher, custody);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "E2BIG") throw error;
+    throw new UserError("The command's env is too large for the system. Pass a large value in a file");
   } finally {
     if (script) await rm(script, { force: true });
     if (command.cwd === undefined) await rm(cwd, { recursive: true, force: true }).catch(() => {});

@@ -7,7 +7,7 @@ import sys
 import types
 from collections.abc import Iterable, Mapping
 
-from . import imports
+from . import forking, imports
 from .binding import Signature, keywords_for
 from .loading import find_callable
 from .names import airflow_names, own_names
@@ -30,6 +30,8 @@ def take_turn(turn: Turn) -> Message:
         function = find_callable(turn.task["callable"])
     except BaseException as error:
         return _failure(error, turn)
+    # A thread that a module starts as it is imported belongs to the process, not to the task.
+    turn.threads_before = forking.thread_count()
     imports.report(turn.channel, "loaded", always=turn.job.get("scout", False))
     while True:
         try:

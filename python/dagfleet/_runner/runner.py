@@ -51,10 +51,8 @@ class Runner:
         for task, job in self._channel.jobs():
             this_turn = self._set_up(Turn(self._channel, task, job))
             sources.forget_if_edited()
-            threads, modules = forking.thread_count(), len(sys.modules)
             done = _take(this_turn)
-            # A thread that a module started as it was imported belongs to the process, not to the task.
-            left_threads = forking.thread_count() > threads and len(sys.modules) == modules
+            left_threads = forking.thread_count() > this_turn.threads_before
             if left_threads or self._signal_leftovers(0) or this_turn.is_stopped:
                 forking.wind_up()
                 done["retire"] = True

@@ -28,6 +28,7 @@ class Turn:
         self.task = task
         self.job = job
         self.pid = 0
+        self.threads_before = 0
         self.is_stopped = False
         self.kwargs: dict[str, object] = {}
         self.whole_context: dict[str, object] | None = None
