@@ -1,5 +1,5 @@
 import type { Callable } from "../model/arg.js";
-import type { Ask, Attempt, Outcome, RunInfo } from "../model/attempt.js";
+import { type Ask, type Attempt, type Outcome, RETURN_VALUE, type RunInfo } from "../model/attempt.js";
 import type { Task } from "../model/dag.js";
 import type { Limits } from "../model/limits.js";
 import { messageOf, UserError } from "../model/user-error.js";
@@ -56,6 +56,7 @@ export class Execution implements Work, Watcher {
   readonly #outputs = new Map<string, Value>();
   #log: TaskLog | undefined;
   #hasStarted = false;
+  #hasBegun = false;
   #timeoutTimer: NodeJS.Timeout | undefined;
   #endWait: (() => void) | undefined;
   #again: ((result: Result) => Promise<boolean>) | undefined;
@@ -132,7 +133,12 @@ export class Execution implements Work, Watcher {
 
   command(command: Command, filter = (output: Buffer) => output): Promise<CommandResult> {
     const write = (output: Buffer) => this.write(filter(output));
-    return this.runtime.command(command, { brake: this.brake, started: () => this.started(), write });
+    return this.runtime.command(command, {
+      brake: this.brake,
+      started: () => this.started(),
+      began: () => this.began(),
+      write,
+    });
   }
 
   async renderCommand(text: string): Promise<string> {
@@ -171,13 +177,17 @@ export class Execution implements Work, Watcher {
   started(): void {
     if (this.#hasStarted) return;
     this.#hasStarted = true;
-    const { reportStart, timeoutSeconds } = this.attempt;
-    if (reportStart) this.listener.started();
+    const { timeoutSeconds } = this.attempt;
     if (timeoutSeconds === undefined || timeoutSeconds * 1000 > LONGEST_TIMER_MS) return;
     this.#timeoutTimer = setTimeout(() => {
       this.hasTimedOut = !this.brake.isPulled;
       this.cancel();
     }, timeoutSeconds * 1000);
+  }
+
+  began(): void {
+    if (this.attempt.reportStart && !this.#hasBegun) this.listener.started();
+    this.#hasBegun = true;
   }
 
   async answer(question: Question): Promise<unknown> {
@@ -272,7 +282,7 @@ export class Execution implements Work, Watcher {
     );
     const { callback } = this.attempt;
     this.note(`${callback ? `on_${callback.event}_callback failed` : "Failed"}: ${error}`);
-    this.#outputs.delete("return_value");
+    this.#outputs.delete(RETURN_VALUE);
     const outputs = await keepOutputs(this.#outputs, this.#sources, this.limits).catch(() => undefined);
     return { kind: "failed", error, final: failure.final, outputs };
   }

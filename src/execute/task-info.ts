@@ -55,6 +55,7 @@ export function instanceFacts({ run: { dag } }: Plan, attempt: Attempt): Instanc
     maxTries: attempt.maxTries,
     key: attempt.key ?? dag.fleet?.key,
     rows: dag.fleet ? { [dag.fleet.as]: dag.fleet.row, ...attempt.rows } : attempt.rows,
+    reportStart: attempt.reportStart,
     reschedules: attempt.postponed?.count,
     callback: attempt.callback,
   };

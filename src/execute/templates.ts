@@ -6,6 +6,7 @@ import { secretsOfVariable } from "../model/sensitive.js";
 import { UserError } from "../model/user-error.js";
 import type { Value } from "../model/value.js";
 import {
+  fileTemplate,
   type Lookups,
   renderCommand,
   renderValue,
@@ -37,7 +38,7 @@ export class Templates {
     sources: Sources,
     { dagsFolder, limits }: WorkerOptions,
   ) {
-    const lookups = {
+    const lookups: Lookups = {
       output: (task, key, [mapIndex] = []) =>
         this.#fetch(["output", task, key, mapIndex], async () => {
           const { many, value } = await sources.pull(task, key, mapIndex);
@@ -48,7 +49,7 @@ export class Templates {
       filled: (name, text) => sources.masker.add(secretsOfVariable(name, text)),
       file: (name) => this.#read(name),
       previousLogicalDate: () => this.#fetch(["previous"], () => neighboursOf(run)).previousDate,
-    } satisfies Lookups & Record<string, unknown>;
+    };
     this.#inputs = { run, attempt, params, args, env: process.env, lookups, limits };
     this.#folders = run.dag.templates.searchPath.map((folder) => resolve(dagsFolder, folder));
   }
@@ -79,8 +80,8 @@ export class Templates {
       return arg;
     // Jinja takes every name as relative to the search path, and none that leaves it.
     const parts = name.split("/").filter((part) => part !== "" && part !== ".");
-    const source = parts.includes("..") ? undefined : this.#read(parts.join("/"));
-    if (source !== undefined) return { $: "template", source };
+    const file = parts.join("/");
+    if (!parts.includes("..") && this.#read(file) !== undefined) return fileTemplate(file);
     const advice = "If it is not meant as a template file, end it with a space";
     throw new UserError(`There is no template file "${name}" in ${this.#folders.join(" or ")}. ${advice}`);
   }

@@ -105,6 +105,8 @@ export interface InstanceFacts {
   readonly rows?: Readonly<Record<string, Value>>;
   readonly reschedules?: number;
   readonly callback?: CallbackCause;
+  /** Say `began`. A rate limit counts from there, since an import may take any time. */
+  readonly reportStart?: true;
 }
 
 export interface Job extends CallArguments {
@@ -221,6 +223,7 @@ export type RunnerMessage =
   | { readonly type: "ready"; readonly pid: number }
   /** A job's ticket was gone. */
   | { readonly type: "passed" }
+  | { readonly type: "began" }
   | { readonly type: "ask"; readonly id: string; readonly question: Question }
   | { readonly type: "push"; readonly key: string; readonly value: Value }
   | ({ readonly type: "loaded" | "imported" } & Imports)

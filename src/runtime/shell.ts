@@ -26,7 +26,7 @@ export interface Command {
 }
 
 export type CommandResult = { readonly kind: "exited"; readonly exit: Exit } | Interrupted;
-export type CommandWatcher = Pick<Watcher, "started" | "write" | "brake">;
+export type CommandWatcher = Pick<Watcher, "started" | "began" | "write" | "brake">;
 
 export async function runCommand(
   command: Command,
@@ -72,6 +72,7 @@ async function supervise(
     watcher.started();
     const child = output.handTo(start);
     if (child.pid !== undefined) groups.add(child.pid);
+    watcher.began?.();
     watcher.brake.onPull = () => {
       groups = withOffshoots(groups);
       for (const group of groups) signalGroup(group, "SIGTERM");

@@ -14,8 +14,10 @@ export interface RuntimeOptions {
 
 /** Whoever started a function or a command, as the runtime sees them. */
 export interface Watcher {
-  /** The user's code is about to begin. May come more than once. */
+  /** A process has been given the work. May come more than once. */
   started(): void;
+  /** The function's module is loaded and it is being called, if its job asked to say so; or the command runs. */
+  began?(): void;
   /** The bytes are valid only during the call. */
   write(output: Buffer): void;
   answer(question: Question): Promise<unknown>;

@@ -105,6 +105,30 @@ describe("template files", () => {
   });
 });
 
+it("renders a template that reads outputs and variables from the engine", async () => {
+  rig.variables.set("unit", "kg");
+  const source =
+    "{{ ti.xcom_pull('many') | sum }} {{ ti.xcom_pull('many', map_indexes=1) }} {{ var.value.unit }}";
+  expect((await given(template(source), { ask: outputsOf({ many: [1, 2, 3] }, 2) })).value).toBe("6 2 kg");
+});
+
+it("labels an item with what its function adds to the context", async () => {
+  const source = `
+    from airflow.sdk import get_current_context
+    def step(item): get_current_context()["shout"] = item.upper()`;
+  const expansion = { kind: "product", inputs: [], label: "{{ shout }}-{{ ds }}" };
+  const outcome = await rig.run(rig.py(source, { expansion }), {
+    attempt: { mapIndex: 0, item: { item: "a" } },
+  });
+  expect(outcome.label).toBe("A-2026-03-15");
+});
+
+it("reports a start only once the function's module has loaded", async () => {
+  const started = rig.start(rig.py("import time\ntime.sleep(0.05)\nprint('loaded')\ndef step(): pass"));
+  await started.started;
+  expect(started.log()).toBe("loaded\n");
+});
+
 it("fails a task whose operator is unknown, with no retry", async () => {
   const outcome = await rig.run({ operator: "acme.operators.RocketOperator" });
   expect(outcome).toMatchObject({

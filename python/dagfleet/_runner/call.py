@@ -33,6 +33,8 @@ def take_turn(turn: Turn) -> Message:
     # A thread that a module starts as it is imported belongs to the process, not to the task.
     turn.threads_before = forking.thread_count()
     imports.report(turn.channel, "loaded", always=turn.job.get("scout", False))
+    if "reportStart" in turn.job.get("instance", ()):
+        turn.channel.send({"type": "began"})
     while True:
         try:
             result = _call(function, turn)

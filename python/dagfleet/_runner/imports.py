@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 import sys
-from itertools import islice
+from types import ModuleType
 
 from . import sources, startup
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from types import FrameType
 
     from .channel import Channel
@@ -17,70 +18,66 @@ if TYPE_CHECKING:
 # These patch the standard library, and must come before it.
 PATCHERS = ("gevent", "eventlet")
 
-is_reporting = False
-_putenv = os.putenv
-_seen = 0
-_files_seen = 0
+# In the order that they began, which is the only one known to get through a library's import cycles.
+_unreported: list[str] = []
+_is_watching = False
 _was_site_put_off = False
-# How many modules there were when the user's code first changed the environment.
-_cut_off: int | None = None
+_has_changed_environment = False
+_putenv = os.putenv
+
+
+class Watcher:
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+    ) -> None:
+        if not _has_changed_environment:
+            _unreported.append(name)
 
 
 def start_watching() -> None:
-    """Call it just before forking."""
-    global is_reporting, _seen, _was_site_put_off
-    if not is_reporting:
-        vars(os)["putenv"] = _watchful_putenv
-    is_reporting = True
-    _seen = len(sys.modules)
+    global _is_watching, _was_site_put_off
+    _is_watching = True
     _was_site_put_off = startup.is_put_off
+    sys.meta_path.insert(0, Watcher())
+    vars(os)["putenv"] = _watchful_putenv
+
+
+def overlook() -> None:
+    """What the runner has imported for its own ends is no reason to preload it."""
+    _unreported.clear()
 
 
 def report(channel: Channel, kind: str, always: bool = False) -> None:
-    global _seen, _files_seen
-    if not is_reporting or (len(sys.modules) == _seen and not always):
+    if not _is_watching or not (_unreported or always):
         return
-    new_files = len(sources.executed) - _files_seen
-    is_all_users = len(sys.modules) - _seen == new_files
-    names = [] if is_all_users else _new_libraries()
-    _seen, _files_seen = len(sys.modules), len(sources.executed)
-    if names or always or (new_files and kind == "imported"):
-        packages = {name.partition(".")[0] for name in names if _is_third_party(name)}
-        files = list(sources.executed.values())
-        channel.send({"type": kind, "libraries": names, "packages": sorted(packages), "files": files})
-
-
-def _new_libraries() -> list[str]:
-    names = list(islice(list(sys.modules), _seen, _cut_off))
-    if any(patcher in sys.modules for patcher in PATCHERS):
-        return []
-    libraries = [name for name in names if _is_library(name)]
-    return ["<site>", *libraries] if _was_site_put_off and not startup.is_put_off else libraries
+    is_patched = any(patcher in sys.modules for patcher in PATCHERS)
+    origins = {name: _origin(name) for name in ([] if is_patched else _unreported)}
+    _unreported.clear()
+    libraries = [name for name, origin in origins.items() if _is_library(origin)]
+    packages = {name.partition(".")[0] for name, origin in origins.items() if sources.is_package_file(origin)}
+    if _was_site_put_off and not startup.is_put_off:
+        libraries.insert(0, "<site>")
+    files = list(sources.executed.values())
+    channel.send({"type": kind, "libraries": libraries, "packages": sorted(packages), "files": files})
 
 
 def _origin(name: str) -> str:
-    # Not by attribute: some modules load more of themselves whenever one is asked for.
     module = sys.modules.get(name)
-    spec = (
-        object.__getattribute__(module, "__dict__").get("__spec__") if isinstance(module, type(sys)) else None
-    )
-    return (spec.origin or "") if spec is not None and spec.name == name else ""
+    if not issubclass(type(module), ModuleType):
+        return ""
+    # Some modules load more of themselves whenever an attribute is asked for.
+    spec = object.__getattribute__(module, "__dict__").get("__spec__")
+    return str(getattr(spec, "origin", "")) if getattr(spec, "name", None) == name else ""
 
 
-def _is_library(name: str) -> bool:
-    origin = _origin(name)
+def _is_library(origin: str) -> bool:
     return origin in ("built-in", "frozen") or sources.is_library_file(origin)
-
-
-def _is_third_party(name: str) -> bool:
-    return sources.is_package_file(_origin(name))
 
 
 def _watchful_putenv(name: bytes, value: bytes) -> None:
     """A library may read the environment as it is imported, so one that comes after this is not preloaded."""
-    global _cut_off
-    if _cut_off is None and _is_users_doing(sys._getframe(1)):
-        _cut_off = len(sys.modules)
+    global _has_changed_environment
+    _has_changed_environment = _has_changed_environment or _is_users_doing(sys._getframe(1))
     _putenv(name, value)
 
 
@@ -92,9 +89,3 @@ def _is_users_doing(frame: FrameType | None) -> bool:
             return False
         frame = frame.f_back
     return False
-
-
-def overlook() -> None:
-    """What the runner has imported to explain a failure is no reason to preload it."""
-    global _seen
-    _seen = len(sys.modules)

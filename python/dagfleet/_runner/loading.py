@@ -37,13 +37,13 @@ def prepare(name: CallableName) -> None:
     sources.compiled_here.clear()
 
 
-def prepare_source(code: CodeType) -> None:
+def prepare_rehearsal(code: CodeType) -> None:
     global _prepared
     _prepared = (type(sys)("rehearsal"), code)
 
 
 def lesson() -> list[str]:
-    """In a fork: the name of the function's module if it was not prepared, and the files that were compiled."""
+    """In a fork: the name of the function's module if it was not prepared, then the files compiled."""
     if _entry in sources.executed:
         return [_entry, sources.executed[_entry], *sources.compiled_here]
     return ["", *sources.compiled_here] if sources.compiled_here else []

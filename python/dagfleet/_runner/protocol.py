@@ -60,6 +60,7 @@ class InstanceFacts(TypedDict, total=False):
     rows: dict[str, object]
     reschedules: int
     callback: dict[str, str | None]
+    reportStart: bool
 
 
 class Job(TypedDict, total=False):

@@ -66,11 +66,12 @@ class Runner:
         notes, notes_in = os.pipe()
         os.set_blocking(notes, False)
         loading.list_folders([])
+        imports.start_watching()
         self._rehearse()
         for task, job in self._channel.jobs():
             this_turn = self._set_up(Turn(self._channel, task, job))
             loading.prepare(task["callable"])
-            imports.start_watching()
+            imports.overlook()
             gc.freeze()
             fork = os.fork()
             if fork == 0:
@@ -91,6 +92,8 @@ class Runner:
             forking.reseed()
             os.write(notes, self._note_of(this_turn, forking.wind_up))
             os._exit(0)
+        except Exception:
+            sys.excepthook(*sys.exc_info())
         finally:
             os._exit(1)
 
@@ -104,7 +107,7 @@ class Runner:
     def _rehearse(self) -> None:
         """A fork pays for each page that it writes to, and code writes to many on its first runs."""
         for _ in range(REHEARSALS):
-            loading.prepare_source(REHEARSAL_CODE)
+            loading.prepare_rehearsal(REHEARSAL_CODE)
             self._note_of(Turn(self._channel, REHEARSAL_TASK, REHEARSAL_JOB), forking.release)
             del sys.modules["rehearsal"], sources.executed["rehearsal"]
 

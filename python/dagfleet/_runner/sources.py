@@ -27,7 +27,7 @@ compiled_here: list[str] = []
 # What to do to a library module once it has been imported.
 after_import: dict[str, Callable[[ModuleType], None]] = {}
 
-_compiled: dict[str, tuple[object, CodeType]] = {}
+_compiled: dict[str, tuple[object, bytes, CodeType]] = {}
 
 
 def is_package_file(path: str) -> bool:
@@ -47,21 +47,26 @@ def _stamp_of(path: str) -> object:
 
 
 def code_of(path: str) -> CodeType:
+    """The same object for as long as the source is the same."""
     stamp = _stamp_of(path)
-    known = _compiled.get(path)
-    if known is None or known[0] != stamp:
-        with open(path, "rb") as source:
-            known = _compiled[path] = (stamp, compile(source.read(), path, "exec", dont_inherit=True))
+    known_stamp, known_source, code = _compiled.get(path) or (None, None, None)
+    if code is not None and stamp == known_stamp:
+        return code
+    with open(path, "rb") as file:
+        source = file.read()
+    if code is None or source != known_source:
+        code = compile(source, path, "exec", dont_inherit=True)
         compiled_here.append(path)
-    return known[1]
+    _compiled[path] = (stamp, source, code)
+    return code
 
 
 def forget_if_edited() -> None:
     """For a warm process: after any edit, all the user's modules are executed again."""
     try:
-        if all(_stamp_of(path) == _compiled[path][0] for path in executed.values()):
+        if all(_compiled[path][2] is code_of(path) for path in executed.values()):
             return
-    except OSError:
+    except (OSError, SyntaxError, ValueError):
         pass
     for name in executed:
         sys.modules.pop(name, None)

@@ -21,6 +21,7 @@ export async function takeTurn(turn: Turn): Promise<{ result: Result; ms: number
   const exports = loaded.get(bundle) ?? (await load(bundle, turn));
   const target = functionOf(exports, turn);
   if (turn.task.use === "signature") return { result: { kind: "returned" }, ms: 0 };
+  if (turn.job.instance?.reportStart) turn.channel.send({ type: "began" });
   const began = performance.now();
   let result: Result;
   do {

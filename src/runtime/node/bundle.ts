@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { createRequire, isBuiltin } from "node:module";
 import { dirname, extname, resolve, sep } from "node:path";
@@ -44,7 +45,8 @@ export async function bundle(
 }
 
 async function bundleAs(format: "esm" | "cjs", entry: string, folder: string, plugins: Plugin[]) {
-  const stamps = new Map([[entry, stampOf(entry)]]);
+  const settings = ["tsconfig.json", "package.json"].flatMap((name) => nearestFile(name, dirname(entry)));
+  const stamps = new Map([entry, ...settings].map((path) => [path, stampOf(path)]));
   const requireFromEntry = `process.getBuiltinModule("module").createRequire(${JSON.stringify(entry)})`;
   const { outputFiles, metafile } = await build({
     entryPoints: [entry],
@@ -75,6 +77,11 @@ async function bundleAs(format: "esm" | "cjs", entry: string, folder: string, pl
     stamps: [...stamps],
     isCommonJs: metafile.inputs[entryPoint]?.format === "cjs",
   } as const;
+}
+
+function nearestFile(name: string, folder: string): string[] {
+  if (existsSync(resolve(folder, name))) return [resolve(folder, name)];
+  return dirname(folder) === folder ? [] : nearestFile(name, dirname(folder));
 }
 
 /** The bundle lives far from the project, so each package is named by its full path. */

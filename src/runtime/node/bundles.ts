@@ -1,7 +1,16 @@
-import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import type { Failed } from "../protocol.js";
-import { areCurrent, type Stamps } from "../stamps.js";
+import { areCurrent, type Stamps, stampOf } from "../stamps.js";
 
 /** Once it has been idle this long, esbuild's process goes. */
 const BUNDLER_IDLE_MS = 1000;
@@ -54,7 +63,8 @@ export class Bundles {
     const hash = (text: string) => createHash("sha256").update(text).digest("hex").slice(0, 24);
     mkdirSync(this.#folder(), { recursive: true, mode: 0o700 });
     const folder = realpathSync(this.#folder());
-    const record = join(folder, `${hash(`${entry} ${import.meta.url} ${process.version}`)}.json`);
+    const name = hash(`${entry} ${import.meta.url} ${process.version}`);
+    const record = join(folder, `${name}.json`);
     let built = readRecord(record);
     if (!built || !areCurrent(built.stamps) || !existsSync(built.file)) {
       const { bundle, stopBundler } = await import("./bundle.js");
@@ -62,12 +72,14 @@ export class Bundles {
       const made = await bundle(entry, folder);
       if (made.kind === "failed") return made;
       // Named by content, so a warm runner loads it again only if something really changed.
-      const file = join(folder, hash(made.code) + made.extension);
+      const file = join(folder, `${name}-${hash(made.code)}${made.extension}`);
+      // The last one stays, for a call that has been given it but has not yet started.
+      removeAllBut(folder, `${name}-`, [file, built?.file]);
       replaceFile(file, made.code);
       built = { file, stamps: made.stamps };
       replaceFile(record, JSON.stringify(built));
     }
-    this.#built.set(entry, built);
+    this.#built.set(entry, { ...built, stamps: [...built.stamps, [built.file, stampOf(built.file)]] });
     return built.file;
   }
 }
@@ -77,6 +89,13 @@ function readRecord(path: string): Built | undefined {
     return JSON.parse(readFileSync(path, "utf8"));
   } catch {
     return undefined;
+  }
+}
+
+function removeAllBut(folder: string, prefix: string, kept: readonly (string | undefined)[]): void {
+  for (const name of readdirSync(folder)) {
+    const isBundle = name.startsWith(prefix) && name.endsWith("js");
+    if (isBundle && !kept.includes(join(folder, name))) rmSync(join(folder, name), { force: true });
   }
 }
 

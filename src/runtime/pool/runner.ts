@@ -176,6 +176,9 @@ export class Runner {
         this.#owed--;
         this.#owner.changed();
         break;
+      case "began":
+        call?.watcher.began?.();
+        break;
       case "ask":
         void this.#answer(call, message.id, message.question);
         break;
