@@ -25,6 +25,11 @@ def serialise(message: Message) -> bytes:
     return "".join(_to_json(message, 0)).encode("utf-8", "backslashreplace")
 
 
+def parse_job(line: bytes) -> Job:
+    job: Job = _from_json(line.decode(), 1)[0][1]
+    return job
+
+
 class Channel:
     def __init__(self, address: Address) -> None:
         self._jobs = os.fdopen(os.open(address["jobs"], os.O_RDONLY), "rb")
@@ -41,17 +46,17 @@ class Channel:
         os.dup2(stdout, 2)
         os.close(stdout)
 
-    def jobs(self) -> Iterator[tuple[TaskInfo, Job]]:
-        """Each job that is still ours to run, until the worker goes."""
-        tasks: dict[int, TaskInfo] = {}
+    def jobs(self) -> Iterator[tuple[TaskInfo, bytes]]:
+        """Each job that is still ours to run, until the worker goes. `parse_job` reads the line."""
+        tasks: dict[bytes, TaskInfo] = {}
         for line in self._jobs:
-            if not line.endswith(b"\n"):
+            if line[-1:] != b"\n":
                 return
-            if line.startswith(b"t"):
-                slot, tasks[slot] = json.loads(line[1:])
+            slot = line[2 : line.index(b",")]
+            if line[:1] == b"t":
+                tasks[slot] = json.loads(line[1:])[1]
             elif self._take_ticket():
-                slot, job = _from_json(line.decode(), 1)[0]
-                yield tasks[slot], job
+                yield tasks[slot], line
             else:
                 self.send({"type": "passed"})
 

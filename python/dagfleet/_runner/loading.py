@@ -27,14 +27,14 @@ _entry = ""
 
 
 def prepare(name: CallableName) -> None:
-    """Before a fork. Going through `importlib` there would cost more than the fork itself."""
+    """In a fork, where going through `importlib` would cost more than the fork itself."""
     global _prepared
+    sources.compiled_here.clear()
     blank = _blanks.get(name.get("file") or name["path"].rpartition(".")[0])
     try:
         _prepared = None if blank is None else (blank, sources.code_of(str(blank.__file__)))
     except (OSError, SyntaxError, ValueError):
         _prepared = None
-    sources.compiled_here.clear()
 
 
 def prepare_rehearsal(code: CodeType) -> None:

@@ -11,14 +11,14 @@ import time
 from .._signals import TaskStopped
 from . import forking, imports, loading, sources, turn
 from .call import take_turn
-from .channel import Channel, serialise
+from .channel import Channel, parse_job, serialise
 from .turn import Refusal, Turn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from .protocol import Address, Job, Message, TaskInfo
+    from .protocol import Address, Message, TaskInfo
 
 # Less than any pipe holds, so that a fork never waits to write it.
 NOTE_BYTES = 12_288
@@ -31,7 +31,7 @@ REHEARSAL_TASK: TaskInfo = {
     "outputBytes": 0,
     "strict": True,
 }
-REHEARSAL_JOB: Job = {"kwargs": {"item": 1}}
+REHEARSAL_JOB = b'j[0,{"kwargs":{"item":1}}]'
 
 
 class Runner:
@@ -39,7 +39,7 @@ class Runner:
         self._channel = Channel(address)
         self._pid = os.getpid()
         self._zygote_group = os.getpgrp()
-        self._run_env: dict[str, str] | None = None
+        self._task: TaskInfo | None = None
         self._try_number = 0
         os.setpgid(0, 0)
         signal.signal(signal.SIGTERM, _on_terminate)
@@ -48,8 +48,10 @@ class Runner:
     def serve_warm(self) -> None:
         forking.reseed()
         folder = os.getcwd()
-        for task, job in self._channel.jobs():
-            this_turn = self._set_up(Turn(self._channel, task, job))
+        for task, line in self._channel.jobs():
+            if task is not self._task:
+                self._switch_to(task)
+            this_turn = self._turn_of(task, line)
             sources.forget_if_edited()
             done = _take(this_turn)
             left_threads = forking.thread_count() > this_turn.threads_before
@@ -68,14 +70,15 @@ class Runner:
         loading.list_folders([])
         imports.start_watching()
         self._rehearse()
-        for task, job in self._channel.jobs():
-            this_turn = self._set_up(Turn(self._channel, task, job))
-            loading.prepare(task["callable"])
-            imports.overlook()
-            gc.freeze()
+        imports.overlook()
+        # Each page that this loop writes to faults again after every fork, so it does little itself.
+        for task, line in self._channel.jobs():
+            if task is not self._task:
+                self._switch_to(task)
+                gc.freeze()
             fork = os.fork()
             if fork == 0:
-                self._be_fork(this_turn, notes_in)
+                self._be_fork(task, line, notes_in)
             status = os.waitpid(fork, 0)[1]
             self._signal_leftovers(signal.SIGKILL)
             try:
@@ -85,12 +88,14 @@ class Runner:
                 return
             if lesson:
                 loading.learn(task["callable"], os.fsdecode(lesson).split("\0"))
+                imports.overlook()
             self._channel.write(last_frame + b"\n")
 
-    def _be_fork(self, this_turn: Turn, notes: int) -> None:
+    def _be_fork(self, task: TaskInfo, line: bytes, notes: int) -> None:
         try:
             forking.reseed()
-            os.write(notes, self._note_of(this_turn, forking.wind_up))
+            loading.prepare(task["callable"])
+            os.write(notes, self._note_of(self._turn_of(task, line), forking.wind_up))
             os._exit(0)
         except Exception:
             sys.excepthook(*sys.exc_info())
@@ -107,21 +112,23 @@ class Runner:
     def _rehearse(self) -> None:
         """A fork pays for each page that it writes to, and code writes to many on its first runs."""
         for _ in range(REHEARSALS):
+            loading.prepare(REHEARSAL_TASK["callable"])
             loading.prepare_rehearsal(REHEARSAL_CODE)
-            self._note_of(Turn(self._channel, REHEARSAL_TASK, REHEARSAL_JOB), forking.release)
+            self._note_of(self._turn_of(REHEARSAL_TASK, REHEARSAL_JOB), forking.release)
             del sys.modules["rehearsal"], sources.executed["rehearsal"]
 
-    def _set_up(self, this_turn: Turn) -> Turn:
-        run = this_turn.task.get("run")
-        if run is None:
-            return this_turn
-        if run["env"] is not self._run_env:
-            self._run_env = run["env"]
-            os.environ.update(run["env"])
-        if this_turn.job["instance"]["tryNumber"] != self._try_number:
-            self._try_number = this_turn.job["instance"]["tryNumber"]
+    def _switch_to(self, task: TaskInfo) -> None:
+        self._task = task
+        if "run" in task:
+            os.environ.update(task["run"]["env"], AIRFLOW_CTX_TRY_NUMBER="1")
+            self._try_number = 1
+
+    def _turn_of(self, task: TaskInfo, line: bytes) -> Turn:
+        job = parse_job(line)
+        if "instance" in job and job["instance"]["tryNumber"] != self._try_number:
+            self._try_number = job["instance"]["tryNumber"]
             os.environ["AIRFLOW_CTX_TRY_NUMBER"] = str(self._try_number)
-        return this_turn
+        return Turn(self._channel, task, job)
 
     def _signal_leftovers(self, signal_number: int) -> bool:
         """Steps out of our process group to signal what the task left in it. Says if there was any."""
