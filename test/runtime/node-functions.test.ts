@@ -9,10 +9,11 @@ const inFile = (file, name = "step") => ({ callable: { runtime: "node", file, na
 
 it("gives a function its positional arguments, its named ones and the context", async () => {
   const source = `
+    const dataOf = (all) => Object.fromEntries(Object.entries(all).filter(([, each]) => typeof each !== "function"));
     export async function step(first: number, { big }: { big: bigint }, { pull, push, variables, ...context }) {
       await variables.set("seen", "yes");
       push("extra", new Date(0));
-      return [first, big + 1n, await pull("many"), await pull("none"), await variables.get("seen"), context];
+      return [first, big + 1n, await pull("many"), await pull("none"), await variables.get("seen"), dataOf(context)];
     }`;
   const args = { op_args: [1], op_kwargs: { big: { $: "int", v: "9007199254740993" } } };
   const started = rig.start(rig.ts(source, { args, inLanes: "each" }), {
