@@ -1,11 +1,11 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { compileProject } from "../../src/compile/index.js";
-import { scratchFolder } from "../support/scratch-folder.js";
+import { compileProject } from "../../../src/compile/index.js";
+import { scratchFolder } from "../../support/scratch-folder.js";
 
 // dag-factory's own example files, with a recording of what it built from them.
-const ROOT = join(import.meta.dirname, "../../../shared/public/dag-factory");
+const ROOT = join(import.meta.dirname, "../../../../shared/public/dag-factory");
 const env = { CONFIG_ROOT_DIR: join(ROOT, "dev/dags"), PWD: ROOT };
 const recordings = JSON.parse(readFileSync(join(ROOT, "graphs.json"), "utf8"));
 
