@@ -83,14 +83,32 @@ export class Arguments {
 
   #rendererOf(name: string, args: Args<Arg>): Render {
     const { operator } = this.plan;
-    const isCommand = operator?.parameters[name]?.type === "command";
+    const parameter = operator?.parameters[name];
+    if (parameter?.type === "sql") return (arg) => this.#sql(arg, args);
+    const isCommand = parameter?.type === "command";
+    const quoting = parameter?.quoting?.(args);
     const listed = FUNCTION_ARGUMENTS.has(name) ? itemsOf<ArgLeaf>(args.templates_exts ?? null) : undefined;
-    const extensions = isCommand ? operator.commandFiles : listed?.filter((each) => typeof each === "string");
+    const extensions = isCommand
+      ? operator?.commandFiles
+      : listed?.filter((each) => typeof each === "string");
     return async (arg) => {
       const templates = this.#templates ?? (await this.templates());
       const template = templates.orFile(arg, extensions);
+      if (quoting) return templates.quoted(template, quoting);
       return isCommand ? templates.command(template) : templates.value(template);
     };
+  }
+
+  /** How a value is quoted depends on the database, and so on the connection. */
+  async #sql(arg: TemplateArg, args: Args<Arg>): Promise<string> {
+    const { operator } = this.plan;
+    const ids = Object.entries(args).filter(([name]) => name.endsWith("conn_id") || name === "parameters");
+    const known = Object.fromEntries(await this.#entries(ids, this.#rendererOf("conn_id", args)));
+    const { type } = (await this.sources.connection(operator?.connectionId?.(known) ?? "")) ?? {};
+    const dialect = type === "postgres" || type === "sqlite" ? type : undefined;
+    const templates = await this.templates();
+    const hasParameters = (known.parameters ?? null) !== null;
+    return templates.sql(templates.orFile(arg, operator?.commandFiles), dialect, hasParameters);
   }
 
   /** Undefined for a variable that is not set, which is left out of whatever holds it. */

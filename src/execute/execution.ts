@@ -1,9 +1,11 @@
 import type { Callable } from "../model/arg.js";
 import { type Ask, type Attempt, type Outcome, RETURN_VALUE, type RunInfo } from "../model/attempt.js";
+import type { Connection } from "../model/connection.js";
 import type { Task } from "../model/dag.js";
 import type { Limits } from "../model/limits.js";
 import { messageOf, UserError } from "../model/user-error.js";
 import type { Value } from "../model/value.js";
+import type { ClientRequests } from "../operators/clients/client.js";
 import type { Success, Verdict, Work } from "../operators/operator.js";
 import {
   type Failed,
@@ -24,7 +26,7 @@ import { addResult, describeFailure, keepOutputs, paragraph } from "./outcome.js
 import { logFile } from "./paths.js";
 import type { Plan } from "./plan.js";
 import { Sources } from "./sources.js";
-import { instanceFacts, taskInfo } from "./task-info.js";
+import { clientInfo, instanceFacts, taskInfo } from "./task-info.js";
 import { TaskLog } from "./task-log.js";
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -115,12 +117,28 @@ export class Execution implements Work, Watcher {
     return this.runtime.call(info, call, this, this.task.reuseProcess);
   }
 
-  async callHook(callable: Callable, args: readonly Value[]): Promise<Value> {
+  async callHook(
+    callable: Callable,
+    args: readonly Resolved[],
+    use: "hook" | "test" = "hook",
+  ): Promise<Value> {
     const plan = this.plan.forFunction({ callable });
-    const info = await taskInfo(plan, "hook", this.#arguments, this.options);
+    const info = await taskInfo(plan, use, this.#arguments, this.options);
     const result = await this.runtime.call(info, { args, instance: instanceFacts(plan, this.attempt) }, this);
     if (result.kind === "returned") return result.value ?? null;
     throw new UnfinishedHook(result);
+  }
+
+  callClient<Name extends keyof ClientRequests>(
+    name: Name,
+    request: ClientRequests[Name],
+  ): Promise<CallResult> {
+    this.plan.info ??= clientInfo(name, this.limits);
+    return this.runtime.call(this.plan.info, { request }, this);
+  }
+
+  connection(id: string): Promise<Connection | undefined> {
+    return this.#sources.connection(id);
   }
 
   holdsSecret(value: Value): boolean {

@@ -1,6 +1,9 @@
 /** What a runner is told about the task that it calls a function for. */
+import { fileURLToPath } from "node:url";
 import type { Callable } from "../model/arg.js";
 import type { Attempt } from "../model/attempt.js";
+import type { Limits } from "../model/limits.js";
+import { type ClientRequests, clientUrl } from "../operators/clients/client.js";
 import { type InstanceFacts, locate, type TaskInfo, type Use } from "../runtime/protocol.js";
 import type { Arguments } from "./arguments.js";
 import type { WorkerOptions } from "./executor.js";
@@ -46,6 +49,12 @@ export async function taskInfo(
   if (plan.paramLeaves.length > 0) return info;
   plan.info ??= info;
   return plan.info;
+}
+
+export function clientInfo(name: keyof ClientRequests, limits: Limits): TaskInfo {
+  const file = fileURLToPath(clientUrl(name));
+  const callable = { runtime: "node", file, name: "serve" } as const;
+  return { callable, bundle: file, use: "built-in", outputBytes: limits.output_bytes };
 }
 
 export function instanceFacts({ run: { dag } }: Plan, attempt: Attempt): InstanceFacts {

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import type { Arg, TemplateArg } from "../model/arg.js";
 import type { Attempt } from "../model/attempt.js";
 import { secretsOfVariable } from "../model/sensitive.js";
@@ -8,8 +9,12 @@ import type { Value } from "../model/value.js";
 import {
   fileTemplate,
   type Lookups,
+  type Quoting,
   renderCommand,
+  renderQuoted,
+  renderSql,
   renderValue,
+  type SqlDialect,
   type TaskInputs,
   type TaskScope,
   taskScope,
@@ -62,6 +67,14 @@ export class Templates {
     return this.#render((scope) => renderCommand(arg, scope));
   }
 
+  sql(arg: TemplateArg, dialect: SqlDialect | undefined, hasParameters: boolean): Promise<string> {
+    return this.#render((scope) => renderSql(arg, scope, dialect, hasParameters));
+  }
+
+  quoted(arg: TemplateArg, quoting: Quoting): Promise<string> {
+    return this.#render((scope) => renderQuoted(arg, scope, quoting));
+  }
+
   /** `map_index_template`, which sees the rendered arguments and the names that the task added to its context. */
   async label(
     source: string,
@@ -109,7 +122,7 @@ export class Templates {
   #read(name: string): string | undefined {
     for (const folder of this.#folders) {
       try {
-        return readFileSync(resolve(folder, name), "utf8");
+        return legacyHookDecode(readFileSync(resolve(folder, name)), "utf-8");
       } catch (error) {
         if ((error as NodeJS.ErrnoException).code === "EACCES") throw new UserError((error as Error).message);
       }

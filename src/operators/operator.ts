@@ -1,16 +1,20 @@
 import type { Callable } from "../model/arg.js";
 import type { Ask, Attempt, RunInfo, Steering } from "../model/attempt.js";
+import type { Connection } from "../model/connection.js";
 import type { Task } from "../model/dag.js";
 import type { Limits } from "../model/limits.js";
 import type { Value } from "../model/value.js";
 import type { Resolved, Result, Returned, Use } from "../runtime/protocol.js";
 import type { Command, CommandResult } from "../runtime/shell.js";
 import type { CallResult } from "../runtime/watcher.js";
+import type { ClientRequests } from "./clients/client.js";
 import type { OperatorSignature } from "./signature.js";
 
 export interface Operator extends OperatorSignature {
   /** A value of a command that ends in one of these is the name of a template file. */
   readonly commandFiles?: readonly string[];
+  /** For an operator that takes SQL: the connection whose dialect that is in. */
+  connectionId?(args: Work["args"]): string;
   /** Runs inside a worker. A `UserError` that it throws fails the try. */
   execute(work: Work): Promise<Verdict>;
 }
@@ -31,7 +35,13 @@ export interface Work {
   /** Calls the task's function. For a poke, `again` decides whether the same process calls it once more. */
   call(use: Use, again?: (result: Result) => Promise<boolean>): Promise<CallResult>;
   /** Calls a function that one of the arguments names, and gives its result. Throws if it does not return. */
-  callHook(callable: Callable, args: readonly Value[]): Promise<Value>;
+  callHook(callable: Callable, args: readonly Resolved[], use?: "hook" | "test"): Promise<Value>;
+  /** Has a Node runner make a query or a request. */
+  callClient<Name extends keyof ClientRequests>(
+    name: Name,
+    request: ClientRequests[Name],
+  ): Promise<CallResult>;
+  connection(id: string): Promise<Connection | undefined>;
   holdsSecret(value: Value): boolean;
   readonly ask: Ask;
   push(key: string, value: Value): void;

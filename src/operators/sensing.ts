@@ -1,6 +1,6 @@
-import type { Failed, Result } from "../runtime/protocol.js";
-import { INTERRUPTED } from "../runtime/watcher.js";
-import type { Verdict, Work } from "./operator.js";
+import type { Failed } from "../runtime/protocol.js";
+import { type CallResult, INTERRUPTED } from "../runtime/watcher.js";
+import type { Success, Verdict, Work } from "./operator.js";
 
 const POKE_INTERVAL_SECONDS = 60;
 const TIMEOUT_SECONDS = 7 * 86_400;
@@ -17,7 +17,7 @@ export class Sensing {
   }
 
   /** Takes a poke's result. If there is to be another on this attempt, waits until it is due and says so. */
-  readonly again = async (poke: Result): Promise<boolean> => {
+  readonly again = async (poke: CallResult): Promise<boolean> => {
     this.#pokes++;
     this.#verdict = this.#judge(poke) ?? this.#timeOut();
     if (this.#verdict) return false;
@@ -33,7 +33,7 @@ export class Sensing {
   };
 
   /** For a sensor that pokes from the worker. A poke gives whether it is satisfied, or how it ends. */
-  async poll(poke: () => Promise<Result | boolean>): Promise<Verdict> {
+  async poll(poke: () => Promise<CallResult | boolean>): Promise<Verdict> {
     for (;;) {
       const result = await poke();
       const goesOn = await this.again(
@@ -44,11 +44,9 @@ export class Sensing {
   }
 
   /** For a sensor that knows how long it must wait. */
-  postpone(seconds: number): Verdict {
+  postpone(seconds: number, why: "reschedule" | "slow_down" = "reschedule"): Exclude<Verdict, Success> {
     const left = (this.#seconds("timeout") ?? TIMEOUT_SECONDS) - this.#elapsed;
-    return (
-      this.#timeOut() ?? { kind: "postponed", why: "reschedule", seconds: Math.min(seconds, left + 0.001) }
-    );
+    return this.#timeOut() ?? { kind: "postponed", why, seconds: Math.min(seconds, left + 0.001) };
   }
 
   /** `ending` is what ended the poking, should no poke have decided. */
@@ -68,7 +66,8 @@ export class Sensing {
     return (Date.now() - this.#since) / 1000;
   }
 
-  #judge(poke: Result): Verdict | undefined {
+  #judge(poke: CallResult): Verdict | undefined {
+    if (poke.kind === "interrupted") return this.verdict();
     if (poke.kind === "failed") return this.#judgeFailure(poke);
     if (poke.kind !== "returned") return poke;
     return poke.truthy ? { kind: "success", value: poke.value, added: poke.added } : undefined;
@@ -81,7 +80,7 @@ export class Sensing {
     return skips ? { kind: "skipped", reason: failure.error } : failure;
   }
 
-  #timeOut(): Verdict | undefined {
+  #timeOut(): Exclude<Verdict, Success> | undefined {
     const timeout = this.#seconds("timeout") ?? TIMEOUT_SECONDS;
     if (this.#elapsed <= timeout) return undefined;
     const error = `The sensor was still not satisfied after its timeout of ${timeout} s`;

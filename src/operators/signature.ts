@@ -1,3 +1,6 @@
+import type { Arg } from "../model/arg.js";
+import type { Quoting } from "../template/index.js";
+
 /** What the compiler needs to know of an operator. */
 export interface OperatorSignature {
   /** The short name, which compiled tasks carry. */
@@ -8,12 +11,15 @@ export interface OperatorSignature {
   readonly decorator?: string;
   readonly needsCallable: boolean;
   readonly parameters: Readonly<Record<string, Parameter>>;
+  /** Arguments of the Airflow class that ours does not have. A task that gives one needs the real class. */
+  readonly lacks?: readonly string[];
 }
 
 export interface Parameter {
-  /** A `duration` is compiled to seconds. A `command` is always compiled to a template or a reference. */
+  /** A `duration` is compiled to seconds. A `command` or `sql` is always compiled to templates or references. */
   readonly type:
     | "command"
+    | "sql"
     | "string"
     | "boolean"
     | "integer"
@@ -26,6 +32,8 @@ export interface Parameter {
   /** Airflow renders Jinja in it. */
   readonly templated?: true;
   readonly choices?: readonly string[];
+  /** How outside values are kept as text in it, given the task's compiled arguments. */
+  quoting?(args: Readonly<Record<string, Arg>>): Quoting | undefined;
 }
 
 export const STANDARD = "airflow.providers.standard";

@@ -41,10 +41,22 @@ export type Use =
   | "names"
   /** Its result, from arguments that dagfleet chose, which no name of the context clashes with. */
   | "hook"
+  /** As `hook`, but its result becomes `true` or `false`. */
+  | "test"
+  /** The function is a `BuiltIn`, and its one argument is passed as it is. */
+  | "built-in"
   /** Only that it runs. A Python function gets the whole context as its one positional argument. */
   | "callback"
   /** No call at all, but its `Signature`. */
   | "signature";
+
+/** A function of dagfleet's own that runs in a Node runner. The message of what it throws fails the task. */
+export type BuiltIn<Request> = (request: Request, turn: Stoppable) => Promise<Value>;
+
+export interface Stoppable {
+  /** Until this is read, a time-out or a cancel kills the runner at once. */
+  readonly signal: AbortSignal;
+}
 
 /** What all calls for one task in one run share. A runner keeps it, so it is sent once. */
 export interface TaskInfo {
@@ -95,6 +107,8 @@ export interface CallArguments {
   readonly kwargs?: Resolved;
   readonly templatesDict?: Resolved;
   readonly instance?: InstanceFacts;
+  /** For a `BuiltIn`: any JSON. */
+  readonly request?: unknown;
 }
 
 export interface InstanceFacts {

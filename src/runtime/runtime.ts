@@ -81,7 +81,7 @@ export class Runtime {
 
   async #callNode(task: TaskInfo, args: CallArguments, pace: Pace, watcher: Watcher): Promise<CallResult> {
     const file = "file" in task.callable ? task.callable.file : "";
-    let bundle: string | Failed | undefined = this.#bundles.current(file);
+    let bundle: string | Failed | undefined = task.bundle ?? this.#bundles.current(file);
     if (bundle === undefined) {
       if (this.#isStopped) return INTERRUPTED;
       if (!existsSync(file)) return missingFile(file);

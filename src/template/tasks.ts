@@ -5,8 +5,9 @@ import { toValue } from "./evaluate/convert.js";
 import type { World } from "./evaluate/frame.js";
 import { renderPieces } from "./evaluate/render.js";
 import { checkBytes, withBudget } from "./python/budget.js";
-import { withTracing } from "./python/origins.js";
+import { withinUrl, withTracing } from "./python/origins.js";
 import type { Piece } from "./python/types.js";
+import { assembleQuoted, type Quoting } from "./quoting.js";
 import { assembleCommand } from "./shell/assemble.js";
 import { assembleSql, type SqlDialect } from "./sql/assemble.js";
 import { parseTemplate } from "./syntax/parse.js";
@@ -26,8 +27,25 @@ export function renderCommand(arg: TemplateArg, scope: TaskScope): string {
 }
 
 /** SQL in which outside values are only data. With no dialect, a value must be safe in both. */
-export function renderSql(arg: TemplateArg, scope: TaskScope, dialect?: SqlDialect): string {
-  return renderCode(arg, scope, worldOf(scope), (pieces) => assembleSql(pieces, dialect));
+export function renderSql(
+  arg: TemplateArg,
+  scope: TaskScope,
+  dialect?: SqlDialect,
+  hasParameters = false,
+): string {
+  // Beside parameters, PostgreSQL's `%%` stands for `%`, and a value's own must not be halved.
+  const kept = (piece: Piece): Piece =>
+    piece.origin && hasParameters && dialect === "postgres"
+      ? { ...piece, text: piece.text.replaceAll("%", "%%") }
+      : piece;
+  return renderCode(arg, scope, worldOf(scope), (pieces) => assembleSql(pieces.map(kept), dialect));
+}
+
+/** A URL, a path or the like, in which outside values are only text. */
+export function renderQuoted(arg: TemplateArg, scope: TaskScope, quoting: Quoting): string {
+  return withinUrl(quoting === "url", () =>
+    renderCode(arg, scope, worldOf(scope), (pieces) => assembleQuoted(pieces, quoting)),
+  );
 }
 
 /** The template that renders a file from the DAG's search path. Its errors name the file and line. */

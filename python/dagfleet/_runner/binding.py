@@ -79,7 +79,7 @@ def keywords_for(signature: Signature, positional_count: int, turn: Turn) -> dic
     from_airflow = airflow_names(turn)
     filled = signature.positional[:positional_count]
     for name in filled:
-        if turn.task["use"] != "hook" and (name in given or name in from_airflow):
+        if turn.task["use"] not in ("hook", "test") and (name in given or name in from_airflow):
             source = "a named argument" if name in given else "the context"
             raise Refusal(f'The parameter "{name}" gets a value from op_args, and another from {source}')
     wanted = signature.positional[max(positional_count, signature.positional_only) :] + signature.keyword_only

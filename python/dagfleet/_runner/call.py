@@ -89,6 +89,8 @@ def _call(function: Callable[..., object], turn: Turn) -> Message:
 def _returned(output: object, use: str) -> Message:
     if use in ("effect", "callback"):
         return {"kind": "returned"}
+    if use == "test":
+        return {"kind": "returned", "value": bool(output)}
     if use == "poke":
         return {
             "kind": "returned",

@@ -1,4 +1,5 @@
 const STANDARD = "airflow.providers.standard";
+const AWS = "airflow.providers.amazon.aws";
 
 /** Modules of Airflow 1 and 2, under `airflow.`, by where their classes are now. */
 const MOVED_MODULES: Readonly<Record<string, readonly string[]>> = {
@@ -20,6 +21,13 @@ const MOVED_MODULES: Readonly<Record<string, readonly string[]>> = {
   "airflow.providers.http.operators.http": ["operators.http_operator"],
   "airflow.providers.http.sensors.http": ["sensors.http_sensor"],
   "airflow.providers.common.sql.sensors.sql": ["sensors.sql", "sensors.sql_sensor"],
+  "airflow.providers.postgres.operators.postgres": ["operators.postgres_operator"],
+  "airflow.providers.sqlite.operators.sqlite": ["operators.sqlite_operator"],
+  [`${AWS}.operators.s3`]: ["copy_object", "delete_objects", "list"].flatMap((name) => [
+    `contrib.operators.s3_${name}_operator`,
+    `providers.amazon.aws.operators.s3_${name}`,
+  ]),
+  [`${AWS}.sensors.s3`]: ["sensors.s3_key_sensor", "providers.amazon.aws.sensors.s3_key"],
   "airflow.providers.smtp.operators.smtp": ["operators.email", "operators.email_operator"],
   "airflow.providers.docker.operators.docker": ["operators.docker_operator"],
   "airflow.providers.cncf.kubernetes.operators.pod": [
@@ -48,6 +56,18 @@ export const NEIGHBOUR_CLASSES: ReadonlySet<string> = new Set([
   "TimeSensorAsync",
   "TimeDeltaSensorAsync",
   "WaitSensor",
+  "HttpSensorAsync",
+  "S3KeySensorAsync",
+  "S3KeySizeSensor",
+  "S3KeysUnchangedSensor",
+  "BaseSQLOperator",
+  "BranchSQLOperator",
+  ...["", "Column", "Table", "Value", "Interval", "Threshold"].map((kind) => `SQL${kind}CheckOperator`),
+  ...["InsertRows", "BulkLoad"].map((kind) => `SQL${kind}Operator`),
+  ...["CreateBucket", "DeleteBucket", "CopyPrefix", "FileTransform", "ListPrefixes"].map(
+    (kind) => `S3${kind}Operator`,
+  ),
+  ...["Get", "Put", "Delete"].map((verb) => `S3${verb}BucketTaggingOperator`),
 ]);
 
 export function splitPath(path: string): [module: string, name: string] {
@@ -64,7 +84,7 @@ export function currentOperatorPath(path: string): string {
 
 /** Airflow 3 still forwards the paths of Airflow 2, but not those of Airflow 1. */
 export function isGoneFromAirflow(path: string): boolean {
-  return /\.contrib\.|_operator\.|(?<!\.time)_sensor\.|kubernetes_pod\.|\.sensors\.sql\.|Dummy|SimpleHttp/.test(
+  return /\.contrib\.|_operator\.|(?<!\.time)_sensor\.|kubernetes_pod\.|\.s3_\w+\.|\.sensors\.sql\.|Dummy|SimpleHttp/.test(
     path,
   );
 }

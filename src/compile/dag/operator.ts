@@ -43,7 +43,7 @@ export function givenField(fields: Fields, name: string): Field | undefined {
 export function readWork(task: Item, fields: Fields, pass: Pass): Work | undefined {
   const [operator, decorator] = [givenField(fields, "operator"), givenField(fields, "decorator")];
   if (operator && decorator) pass.warning(decorator.key, '"decorator" is ignored beside "operator".');
-  if (operator) return readOperator(operator);
+  if (operator) return readOperator(operator, fields);
   if (decorator) return readDecorator(decorator);
   const short = ["call", "run"].find((name) => givenField(fields, name));
   if (short) return { operator: short, signature: BY_NAME.get(short) };
@@ -58,11 +58,19 @@ export function readWork(task: Item, fields: Fields, pass: Pass): Work | undefin
   );
 }
 
-function readOperator(field: Field): Work | undefined {
+function readOperator(field: Field, fields: Fields): Work | undefined {
   const { pass } = field.scope;
   const written = readCode(field);
   if (written === undefined) return undefined;
-  if (!isImportPath(written)) return shortNamed(written, field);
+  const lacking = (signature?: OperatorSignature) =>
+    signature?.lacks?.map((name) => givenField(fields, name)).find(Boolean);
+  if (!isImportPath(written)) {
+    const work = shortNamed(written, field);
+    const lack = lacking(work?.signature);
+    if (!lack) return work;
+    const hint = `Airflow's own class has it: write ${work?.signature?.airflowClass}.`;
+    return pass.error(lack.key, `The ${work?.operator} operator has no argument "${lack.name}".`, hint);
+  }
   const path = currentOperatorPath(written);
   if (isGoneFromAirflow(written) && path !== written) {
     const details = { hint: `Write ${path}.`, differs: true } as const;
@@ -73,7 +81,7 @@ function readOperator(field: Field): Work | undefined {
     );
   }
   const signature = BY_CLASS.get(path);
-  if (signature) return { operator: signature.name, signature };
+  if (signature) return lacking(signature) ? { operator: path } : { operator: signature.name, signature };
   const meant = operatorMeantBy(path);
   if (meant) return pass.error(field.value, `There is no operator ${written}. Did you mean ${meant}?`);
   return { operator: path };

@@ -31,7 +31,13 @@ export function readParameter(
   const node = unwrap(field.value, scope.pass);
   if (isNull(node)) return parameter.type === "any" ? null : undefined;
   const here = withValue(field, node);
-  const mode = parameter.templated ? taskMode : { ...taskMode, jinja: false };
+  const mode: ArgMode = {
+    ...taskMode,
+    ...(!parameter.templated && { jinja: false }),
+    ...(parameter.quoting && { keepsRows: true }),
+  };
+  if (parameter.type === "sql" && node.kind === "list")
+    return node.items.map((item) => readCommand(withValue(field, item), mode, depth + 1));
   if (isCode(parameter)) return readCommand(here, mode, depth);
   if (parameter.type === "function") {
     const callable = readCallable(here);

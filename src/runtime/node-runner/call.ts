@@ -2,10 +2,11 @@ import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
 import { describeCallable } from "../../model/arg.js";
 import { UserError } from "../../model/user-error.js";
+import type { Value } from "../../model/value.js";
 import { functionsInDags, isInsideDag } from "../dag-exports.js";
 import type { Result, Returned, Use } from "../protocol.js";
 import { Context } from "./context.js";
-import { Refusal, resultOfThrown } from "./failures.js";
+import { causeOf, Refusal, resultOfThrown } from "./failures.js";
 import type { TaskTurn, Turn } from "./turn.js";
 import { namedArguments, positionalArguments, storable } from "./values.js";
 
@@ -26,7 +27,10 @@ export async function takeTurn(turn: Turn): Promise<{ result: Result; ms: number
   let result: Result;
   do {
     try {
-      result = returned(await call(target, turn), turn.task.use);
+      result =
+        turn.task.use === "built-in"
+          ? await callBuiltIn(target, turn)
+          : returned(await call(target, turn), turn.task.use);
     } catch (thrown) {
       result = resultOfThrown(thrown);
     }
@@ -67,6 +71,14 @@ function functionInDag(exports: Exports, file: string, name: string): TaskFuncti
   throw new UserError(`${file} no longer exports a DAG with a function for "${name}"`);
 }
 
+async function callBuiltIn(target: TaskFunction, turn: Turn): Promise<Result> {
+  try {
+    return { kind: "returned", value: (await target(turn.job.request, turn)) as Value };
+  } catch (error) {
+    return { kind: "failed", error: causeOf(error) };
+  }
+}
+
 export function call(target: TaskFunction, turn: TaskTurn): unknown {
   const [{ run }, { instance }] = [turn.task, turn.job];
   const context = run && instance && new Context(turn, run, instance);
@@ -80,6 +92,8 @@ export function returned(output: unknown, use: Use): Returned {
       return { kind: "returned" };
     case "condition":
       return { kind: "returned", truthy: Boolean(output), value: storable(output) };
+    case "test":
+      return { kind: "returned", value: Boolean(output) };
     case "poke":
       return { kind: "returned", truthy: Boolean(output), value: output === true ? null : storable(output) };
     default:

@@ -48,3 +48,10 @@ function placeOf(trace: string): Failed["at"] {
   }
   return undefined;
 }
+
+/** Libraries wrap the words that matter: "fetch failed" has a cause, and a refused connection one for each address. */
+export function causeOf(thrown: unknown): string {
+  if (thrown instanceof AggregateError && thrown.errors.length > 0) return causeOf(thrown.errors[0]);
+  if (!(thrown instanceof Error)) return String(thrown);
+  return thrown.cause instanceof Error ? causeOf(thrown.cause) : thrown.message;
+}

@@ -13,8 +13,17 @@ import {
 import { type Attempt, RETURN_VALUE, type RunInfo } from "../../model/attempt.js";
 import { UserError } from "../../model/user-error.js";
 import { entriesOf, itemsOf, mappingOf, mergeMappings, type Value } from "../../model/value.js";
+import type { Parameter } from "../../operators/signature.js";
 import type { Service } from "../../service/service.js";
-import { renderCommand, renderRows, renderValue, type TaskInputs, taskScope } from "../../template/index.js";
+import {
+  renderCommand,
+  renderQuoted,
+  renderRows,
+  renderSql,
+  renderValue,
+  type TaskInputs,
+  taskScope,
+} from "../../template/index.js";
 import type { TaskArgument } from "../contract/index.js";
 import { exact } from "../http/exact-json.js";
 import type { FoundInstance } from "./instances.js";
@@ -70,8 +79,7 @@ export async function argumentsJson(service: Service, found: FoundInstance): Pro
   });
   for (const [name, arg] of Object.entries(args)) {
     const notes = new Set<string>();
-    const isCommand = plan.operator?.parameters[name]?.type === "command";
-    const value = await filler.fill(arg, isCommand ? renderCommand : renderValue, notes);
+    const value = await filler.fill(arg, rendererOf(plan.operator?.parameters[name], args), notes);
     listed.push({ name, value: exact(value), note: [...notes].join("; ") || undefined });
   }
   return listed;
@@ -107,6 +115,13 @@ function withItem(args: Args, item: Arg | undefined, isTaskflow: true | undefine
 }
 
 type Render = typeof renderValue;
+
+function rendererOf(parameter: Parameter | undefined, args: Args): Render {
+  if (parameter?.type === "command") return renderCommand;
+  if (parameter?.type === "sql") return renderSql;
+  const quoting = parameter?.quoting?.(args);
+  return quoting ? (arg, scope) => renderQuoted(arg, scope, quoting) : renderValue;
+}
 
 class Filler {
   private readonly fetched = new Map<string, unknown>();

@@ -4,7 +4,7 @@ import { isTrue } from "../python/compare.js";
 import { percentFormat } from "../python/format.js";
 import { pad } from "../python/format-spec.js";
 import { dumpJson, unicodeEscape } from "../python/json.js";
-import { originOf, trace, trust } from "../python/origins.js";
+import { encodedForUrl, originOf, trace, trust } from "../python/origins.js";
 import { commas, str } from "../python/print.js";
 import { lengthOf, pairsIn, slice } from "../python/sequences.js";
 import { lower, optionalString, upper } from "../python/string-methods.js";
@@ -115,7 +115,8 @@ export const TEXT_FILTERS = {
   escape: escapeHtml,
   e: escapeHtml,
   forceescape: escapeHtml,
-  urlencode: computes("value", urlencode),
+  urlencode: (...call: Parameters<ReturnType<typeof computes>>) =>
+    encodedForUrl(computes("value", urlencode)(...call)),
   tojson: computes("value indent?", (value, width = null) => {
     const style = {
       sortsKeys: true,

@@ -14,6 +14,22 @@ export function withTracing<Result>(on: boolean, render: () => Result): Result {
   }
 }
 
+let isUrl = false;
+
+export function withinUrl<Result>(on: boolean, render: () => Result): Result {
+  isUrl = on;
+  try {
+    return render();
+  } finally {
+    isUrl = false;
+  }
+}
+
+/** What `| urlencode` gave. In a URL it is the author's, or it would be encoded twice. */
+export function encodedForUrl(value: Py): Py {
+  return isUrl ? trust(value) : value;
+}
+
 /** Most trusted first. What is made from several values has the origin of the least trusted. */
 const BY_TRUST: readonly (Origin | undefined)[] = [
   undefined,
