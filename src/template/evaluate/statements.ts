@@ -6,7 +6,7 @@ import { isTrue } from "../python/compare.js";
 import { Module, PyFunction } from "../python/objects.js";
 import { itemsIn, unpack } from "../python/sequences.js";
 import { type Keywords, type Py, plain, typeName, Undefined } from "../python/types.js";
-import { parseJinja } from "../syntax/parse.js";
+import { parseJinja, parseTemplate } from "../syntax/parse.js";
 import type { Body, Statement, StatementOf, Target } from "../syntax/tree.js";
 import { evaluate, filtered } from "./expression.js";
 import { Frame, type World } from "./frame.js";
@@ -168,7 +168,12 @@ function executeFile(
     const source = frame.world.file?.(steps.join("/"));
     if (source === undefined) continue;
     try {
-      execute(parseJinja(asString(source)).body, inner, { write: (part) => sink.write(part, statement.at) });
+      // Under a for_each, `${{ }}` in a file means what it does in the DAG.
+      const readsRows = source.includes("${{") && [...frame.world.rows.list()].length > 0;
+      const { body } = readsRows
+        ? parseTemplate({ $: "template", source, rows: true })
+        : parseJinja(asString(source));
+      execute(body, inner, { write: (part) => sink.write(part, statement.at) });
       return inner.own;
     } catch (error) {
       if (!(error instanceof TemplateError)) throw error;
