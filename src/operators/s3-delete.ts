@@ -12,7 +12,7 @@ export const s3Delete: Operator = {
   parameters: {
     bucket: REQUIRED_TEXT,
     keys: { type: "any", templated: true },
-    prefix: TEXT,
+    prefix: { ...TEXT, quoting: () => "prefix" },
     from_datetime: { type: "any", templated: true },
     to_datetime: { type: "any", templated: true },
     ...AWS_PARAMETERS,
@@ -22,7 +22,7 @@ export const s3Delete: Operator = {
     const isSearch = [prefix, from_datetime, to_datetime].some((arg) => arg !== null);
     if ((given !== null) === isSearch)
       throw new UserError("Give keys, or else prefix, from_datetime or to_datetime");
-    // An empty cell or output must not empty the bucket.
+    // An empty output or $VAR must not empty the bucket.
     if (prefix === "" && work.task.args.prefix !== "")
       throw new UserError("The prefix came out empty, which would delete every key");
     const place = prefixOf(work);

@@ -2,7 +2,7 @@
 import { fillHoles, HOLE, type Hole, refuse, withHoles } from "./holes.js";
 import type { Piece } from "./python/types.js";
 
-export type Quoting = "url" | "path" | "json" | "wildcard" | "regex";
+export type Quoting = "url" | "path" | "json" | "wildcard" | "regex" | "prefix";
 
 const ASSEMBLERS: Readonly<Record<Quoting, (source: string, holes: readonly Hole[]) => string>> = {
   url: escaping((text) => encodeURIComponent(Buffer.from(text).toString())),
@@ -10,6 +10,7 @@ const ASSEMBLERS: Readonly<Record<Quoting, (source: string, holes: readonly Hole
   regex: escaping((text) => text.replace(/[\\^$.*+?()[\]{}|-]/g, "\\$&")),
   path: assemblePath,
   json: assembleJson,
+  prefix: assemblePrefix,
 };
 
 export function assembleQuoted(pieces: readonly Piece[], quoting: Quoting): string {
@@ -36,6 +37,14 @@ function assemblePath(source: string, holes: readonly Hole[]): string {
     return segment;
   });
   return segments.join("/");
+}
+
+/** Of keys to delete. With a value missing, it would take in those of every other row too. */
+function assemblePrefix(source: string, holes: readonly Hole[]): string {
+  return fillHoles(source, (index) => {
+    const hole = holes[index] as Hole;
+    return hole.text || refuse(hole, "is empty, so the prefix would delete more than was meant.");
+  });
 }
 
 /** Inside a string a value is escaped. Outside, it must be one JSON value, as `| tojson` gives. */

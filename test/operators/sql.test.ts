@@ -2,6 +2,7 @@ import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { expect, test } from "vitest";
 import { bind, splitScript } from "../../src/operators/clients/sql-script.js";
+import { loadDags } from "../../src/testing/index.js";
 import { scratchFolder } from "../support/scratch-folder.js";
 import { NASTY, runTasks } from "./support.js";
 
@@ -125,4 +126,32 @@ test("casts, slices and jsonb's ? are no placeholders in PostgreSQL", () => {
   );
   expect(text("select c ? %s", ["k"])).toBe("select c ? $1");
   expect(text("select '%%', '%s'", undefined)).toBe("select '%%', '%s'");
+});
+
+test("Airflow's other classes are no slips of ours, and an argument that ours lacks needs the real class", async () => {
+  const SQL = "airflow.providers.common.sql.operators.sql";
+  const dagOf = (operator, more) => ({ tasks: { t: { operator, ...more } } });
+  const query = { conn_id: "db", sql: "select 1", hook_params: { a: 1 } };
+  const folder = scratchFolder({
+    "dags.yml": JSON.stringify({
+      check: dagOf(`${SQL}.SQLCheckOperator`),
+      bucket: dagOf("airflow.providers.amazon.aws.operators.s3.S3CreateBucketOperator"),
+      real: dagOf(`${SQL}.SQLExecuteQueryOperator`, query),
+      short: dagOf("sql", query),
+      slip: dagOf(`${SQL}.SqlExecuteQueryOperator`),
+      "chosen_${{ row.c }}": {
+        for_each: { rows: [{ c: "db" }] },
+        ...dagOf("sql", { conn_id: "${{ row.c }}", sql: "select 1" }),
+      },
+    }),
+  });
+  const { dags, errors } = await loadDags(folder);
+  expect(dags.map(({ tasks }) => tasks[0].operator.split(".").at(-1)).sort()).toEqual([
+    "S3CreateBucketOperator",
+    "SQLCheckOperator",
+    "SQLExecuteQueryOperator",
+  ]);
+  expect(errors.map(({ message }) => message).join("\n")).toMatch(
+    /no argument "hook_params".*Did you mean \S+SQLExecuteQueryOperator.*enum/s,
+  );
 });
