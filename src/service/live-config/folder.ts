@@ -1,5 +1,6 @@
 import { join, sep } from "node:path";
 import { Compiler, type FileResult, type Project } from "../../compile/index.js";
+import { shareWith } from "../../compile/share.js";
 import type { Deployed } from "./deployed.js";
 import { type Fingerprint, Fingerprints } from "./fingerprints.js";
 import { type Scan, Scanner } from "./scan.js";
@@ -133,6 +134,8 @@ export class DagFolder {
         );
       });
     results.push(...(await compiler.compileModules(files.filter((file) => this.scan?.modules.has(file)))));
+    // Files of one DAG each are often as alike as the rows of a fleet, and can share their parts as those do.
+    results.forEach(({ dags }, index) => void shareWith(results[index - 1]?.dags.at(-1)?.dag, dags[0]?.dag));
     return new Map(results.map((result) => [result.file, this.withKnownData(result)]));
   }
 

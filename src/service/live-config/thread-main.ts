@@ -1,10 +1,12 @@
 import { parentPort, workerData } from "node:worker_threads";
 import { TableDesk } from "../row-editing/table-desk.js";
 import type { DagSummary } from "./deployed.js";
+import { tidier } from "./tidying.js";
 import { Workshop } from "./workshop.js";
 
 const workshop = new Workshop(workerData);
 const desk = new TableDesk(workshop);
+const tidyLater = tidier();
 
 const calls = {
   update: (changed: readonly DagSummary[]) => workshop.deployed.update(changed),
@@ -29,5 +31,6 @@ parentPort?.on("message", ([name, args]: [keyof Calls, unknown[]]) => {
     } catch (error) {
       parentPort?.postMessage({ error } satisfies Reply);
     }
+    tidyLater();
   });
 });

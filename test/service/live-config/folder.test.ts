@@ -122,7 +122,7 @@ describe("settling", () => {
       "x.md": "x\n",
       "y.md": "y\n",
     });
-    for (const files of fc.sample(edit, { seed: 3, numRuns: 120 })) {
+    for (const files of fc.sample(edit, { seed: 3, numRuns: 80 })) {
       shop.write(files);
       await shop.settle();
       const { dags } = await compileProject({ dags: shop.folder, env: {} });

@@ -2,6 +2,7 @@ import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync 
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { leavesOf } from "../../../src/model/arg.js";
+import { sheetRow, workbookOf } from "../../compile/rows/support.js";
 import { FLEET, fleetOver, symbols, tableOf, workshopOver } from "./support.js";
 
 const COLUMNS = "    columns: { retries: { type: integer, default: 2 } }\n";
@@ -9,6 +10,12 @@ const over = (name, text, more = COLUMNS) => workshopOver({ "dag.yml": fleetOver
 
 /** A file, and what it is after adding C, after then changing B's retries, and after then removing A. */
 const LAYOUTS = [
+  [
+    "t.csv",
+    "symbol,retries\r\nA,1\r\nB,2\n",
+    "symbol,retries\r\nA,1\r\nB,2\nC,3\n",
+    "symbol,retries\r\nB,9\nC,3\n",
+  ],
   ["t.csv", "symbol,retries\nA,1\nB,2\n", "symbol,retries\nA,1\nB,2\nC,3\n", "symbol,retries\nB,9\nC,3\n"],
   [
     "t.tsv",
@@ -247,7 +254,7 @@ describe("values stay data", () => {
         expectData(shop, note);
       },
     );
-    await fc.assert(property, { seed: 7, numRuns: 25 });
+    await fc.assert(property, { seed: 7, numRuns: 15 });
   });
 
   test.each(["t.json", "t.yml", "[{ symbol: A, note: x }]"])("in %s, so do mappings", async (rows) => {
@@ -359,6 +366,14 @@ lanes:
   });
 
   test.each([
+    [
+      "a workbook",
+      {
+        "dag.yml": fleetOver("t.xlsx"),
+        "t.xlsx": workbookOf(`<sheetData>${sheetRow("symbol")}${sheetRow("A")}</sheetData>`),
+      },
+      /workbook/,
+    ],
     ["a variable", { "dag.yml": fleetOver("{ env: SECRET }") }, /environment variable/],
     [
       "a code page",

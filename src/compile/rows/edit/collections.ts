@@ -1,20 +1,18 @@
 /** Adding to and taking from a list or a mapping, in brackets or as a block, with the text around it left alone. */
 import type { Edit } from "../../convert/text.js";
 import { JSON_GAP, type Part, type Span, YAML_GAP } from "./spans.js";
-import { insertion, lineEnd, lineRemoval, lineStart, matchAt, newlineOf } from "./writer.js";
+import { insertion, lineEnd, lineRemoval, lineStart, matchAt, newlineAt } from "./writer.js";
 
 const STEP = "  ";
 const NOTHING_MORE = /^[ \t]*($|#|\/\/)/;
 
 export class Collections {
-  readonly newline: string;
   private readonly gap: RegExp;
 
   constructor(
     readonly text: string,
     readonly isYaml: boolean,
   ) {
-    this.newline = newlineOf(text);
     this.gap = isYaml ? YAML_GAP : JSON_GAP;
   }
 
@@ -90,7 +88,9 @@ export class Collections {
 
   /** A line break, and the indentation that leads to the column of `offset`. */
   breakTo(offset: number): string {
-    return this.newline + this.text.slice(lineStart(this.text, offset), offset).replace(/\S/g, " ");
+    return (
+      newlineAt(this.text, offset) + this.text.slice(lineStart(this.text, offset), offset).replace(/\S/g, " ")
+    );
   }
 
   private commaOf([first, second]: readonly Part[]): string {

@@ -7,7 +7,7 @@ import { withGuard } from "../formulas.js";
 import type { Grid, GridRow } from "../grid.js";
 import { isRule } from "../grid-layout.js";
 import { lineOf, type Table } from "../table.js";
-import { type Cells, insertion, lineRemoval, matchAt, type RowWriter } from "./writer.js";
+import { type Cells, insertion, lineRemoval, matchAt, newlineAt, type RowWriter } from "./writer.js";
 
 /** Any separator is quoted, since a spreadsheet may split at another than the file's and find a formula behind it. */
 const NEEDS_QUOTES = /["\r\n,;\t|]|^[\s#]|\s$/;
@@ -43,7 +43,8 @@ export class CsvWriter implements RowWriter {
     );
     const next = this.grid.rows[this.grid.rows.indexOf(model) + 1];
     const above = count === 0 && next && isRule(next) ? next : model;
-    return [insertion(this.rangeOf(above).end, this.lines.newline + pieces.join(this.separator))];
+    const { end } = this.rangeOf(above);
+    return [insertion(end, newlineAt(this.text, end) + pieces.join(this.separator))];
   }
 
   change(position: number, cells: Cells): Edit[] {

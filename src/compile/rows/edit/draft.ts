@@ -71,7 +71,7 @@ export class Draft {
     if (after.table.rows.length !== before.table.rows.length + growth)
       throw new Refusal(
         "invalid",
-        "Written so, a line would be read as a note or a heading where it is a row, or the other way round.",
+        "After this edit a total, a note or a heading would be read as a row, or a row as one of those. Edit the file by hand.",
       );
     const rows = new Map(after.rows.map((row) => [row.position, row]));
     const row = growth < 0 ? undefined : rows.get(position);

@@ -37,8 +37,9 @@ export function insertion(at: number, text: string): Edit {
   return { start: at, end: at, text };
 }
 
-export function newlineOf(text: string): string {
-  return /\r\n?|\n/.exec(text)?.[0] ?? "\n";
+/** The break that ends this line, since a file may have several kinds. */
+export function newlineAt(text: string, offset: number): string {
+  return matchAt(/\r\n?|\n/y, text, lineEnd(text, offset)) || (/\r\n?|\n/.exec(text)?.[0] ?? "\n");
 }
 
 export function lineStart(text: string, offset: number): number {
