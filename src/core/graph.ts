@@ -83,11 +83,13 @@ export class Graph {
     });
   }
 
-  /** The tasks that a person means by a task's or a group's id, in full or short. Throws if there are none. */
+  /** The tasks that a person means by a task's or a group's id, in full or short. Throws unless it names exactly one. */
   tasksNamed(name: string): Task[] {
     const ids = [...this.dag.tasks, ...this.dag.groups].map(({ id }) => id);
-    const id = ids.includes(name) ? name : ids.find((each) => each.endsWith(`.${name}`));
-    if (id !== undefined) return this.tasksOf(id);
+    const meant = ids.includes(name) ? [name] : ids.filter((each) => each.endsWith(`.${name}`));
+    if (meant.length > 1)
+      throw new UserError(`"${name}" could be any of ${meant.join(", ")}. Give the id in full.`);
+    if (meant[0] !== undefined) return this.tasksOf(meant[0]);
     const names = ids.flatMap((each) => [each, each.slice(each.lastIndexOf(".") + 1)]);
     throw new UserError(`${this.dag.id} has no task or group "${name}".${didYouMean(name, names)}`);
   }

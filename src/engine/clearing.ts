@@ -2,6 +2,7 @@ import type { Graph, GroupVertex, Scope, Vertex } from "../core/graph.js";
 import { NO_INDEX, newTaskRecord, noChanges } from "../model/records.js";
 import type { InstanceFilter, InstanceRef, Resets } from "../store/resets.js";
 import type { Store } from "../store/store.js";
+import { lanesUnderKeys } from "./stored-lanes.js";
 
 /** Which task instances to run again. Each filter that is given narrows the choice. */
 export interface Selection extends InstanceFilter {
@@ -49,6 +50,8 @@ class Clearing {
   private count = 0;
   /** The lanes in which each node has something to do again. */
   private readonly touched: LanesByVertex = new Map();
+  /** The lanes that `SkipLane` had ended before anything was reset. */
+  private readonly skippedBefore = new Map<Scope, Set<number>>();
 
   constructor(
     private readonly resets: Resets,
@@ -60,7 +63,10 @@ class Clearing {
 
   async carryOut(): Promise<Cleared> {
     const chosen = this.chosenVertices();
-    const keyed = await this.lanesUnderKeys();
+    // A lane's key stands for all that is in the lane, whatever labels its items and inner lanes have.
+    const keyed = await lanesUnderKeys(this.resets, this.run, this.graph, this.selection.keys ?? []);
+    for (const scope of this.selection.downstream ? this.graph.scopes : [])
+      this.skippedBefore.set(scope, await this.skippedLanes(scope));
     for (const vertex of chosen) {
       const instances = await this.pick(vertex, keyed.get(vertex.scope));
       this.tally(vertex, await this.resetOrMark(vertex, instances));
@@ -78,7 +84,8 @@ class Clearing {
     const { markAs: state } = this.selection;
     // A group's state always follows from its lanes.
     if (!state || "lanes" in vertex) return this.resets.resetInstances(this.run, vertex.id, instances);
-    const error = state === "failed" ? "marked as failed by hand" : null;
+    // The note also keeps a skip from being judged again, as one that a rule gave would be.
+    const error = state === "success" ? null : `marked as ${state} by hand`;
     return this.resets.markInstances(this.run, vertex.id, instances, { state, error, now: this.now });
   }
 
@@ -87,24 +94,6 @@ class Clearing {
     const { vertices } = this.graph;
     if (!tasks) return [...vertices.values()];
     return tasks.flatMap((name) => this.graph.tasksNamed(name)).map(({ id }) => vertices.get(id) as Vertex);
-  }
-
-  /** A lane's key stands for all that is in the lane, whatever labels its items and inner lanes have. */
-  private async lanesUnderKeys(): Promise<Map<Scope, Set<number>>> {
-    const found = new Map<Scope, Set<number>>();
-    const { keys } = this.selection;
-    for (const scope of keys ? this.graph.scopes : []) {
-      if (!scope.group) continue;
-      const named = await this.resets.findLanes(this.run, scope.group.id, "key", keys ?? []);
-      const inner = await this.resets.findLanes(
-        this.run,
-        scope.group.id,
-        "parent",
-        found.get(scope.group.scope) ?? [],
-      );
-      found.set(scope, new Set([...named, ...inner]));
-    }
-    return found;
   }
 
   private async pick(vertex: Vertex, keyedLanes: Set<number> | undefined): Promise<InstanceRef[]> {
@@ -122,10 +111,26 @@ class Clearing {
       else if ("lanes" in vertex)
         await this.reopenGroup(vertex, this.lanesOf(vertex.sources.filter((source) => "task" in source)));
     }
+    await this.undoSkipLane(scope);
     if (!scope.group) return;
     await this.reopenGroup(
       scope.group,
       await this.resets.reopenLanes(this.run, scope.group.id, this.lanesOf(scope.vertices)),
+    );
+  }
+
+  /** `SkipLane` also skips the tasks beside the one that raised it, so they depend on it too. */
+  private async undoSkipLane(scope: Scope): Promise<void> {
+    const lanes = this.skippedBefore.get(scope);
+    if (!lanes?.size) return;
+    for (const lane of await this.skippedLanes(scope)) lanes.delete(lane);
+    for (const vertex of scope.vertices) await this.judgeAgain(vertex, lanes);
+  }
+
+  private skippedLanes({ vertices }: Scope): Promise<Set<number>> {
+    return this.resets.lanesSkippedBy(
+      this.run,
+      vertices.map(({ id }) => id),
     );
   }
 

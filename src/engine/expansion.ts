@@ -1,6 +1,6 @@
 import { expansionInputs, type GroupVertex, type TaskVertex } from "../core/graph.js";
 import type { Frame } from "../core/run/frame.js";
-import { LaneSet, type StoredLanes } from "../core/run/lane-set.js";
+import { LaneSet } from "../core/run/lane-set.js";
 import type { Expanding } from "../core/run/run.js";
 import { type Arg, type ArgLeaf, isArgLeaf, leavesOf, type OutputArg } from "../model/arg.js";
 import { isStored, type Output, type Page, RETURN_VALUE, type StoredOutput } from "../model/attempt.js";
@@ -9,6 +9,7 @@ import type { Value } from "../model/value.js";
 import type { Store } from "../store/store.js";
 import { renderRows, TemplateError } from "../template/index.js";
 import { OutputReader } from "./outputs.js";
+import { storedLanes } from "./stored-lanes.js";
 
 export interface ExpansionSources {
   readonly store: Store;
@@ -22,7 +23,8 @@ export async function expand(node: Expanding, sources: ExpansionSources): Promis
   const reader = new InputReader(node.frame, sources);
   try {
     if (node instanceof LaneSet) {
-      node.expand(await reader.whole(node.vertex.lanes.rows), await storedLanes(node, sources));
+      const rows = node.rowsFrom(await reader.whole(node.vertex.lanes.rows));
+      node.expand(rows, await storedLanes(node, rows, sources.store, sources.run));
     } else {
       // What is inside a list that the author wrote is left for the worker, which renders it.
       const inputs: Arg[] = [];
@@ -35,19 +37,6 @@ export async function expand(node: Expanding, sources: ExpansionSources): Promis
     node.conclude("failed", error.message);
   }
   node.frame.leave();
-}
-
-async function storedLanes(
-  { frame, vertex }: LaneSet,
-  { store, run }: ExpansionSources,
-): Promise<StoredLanes> {
-  if (!frame.run.restored) return { lanes: [], tasks: [] };
-  const lanes = await store.tasks.lanesOf(run, vertex.id, frame.index);
-  const open = lanes
-    .filter(({ state }) => state === "pending" || state === "removed")
-    .map(({ index }) => index);
-  const members = vertex.inner.vertices.map(({ id }) => id);
-  return { lanes, tasks: await store.tasks.inLanes(run, members, open) };
 }
 
 class InputReader {

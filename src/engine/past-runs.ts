@@ -11,7 +11,8 @@ interface Unmet {
   readonly keys: ReadonlySet<string>;
 }
 
-type Waiting = Map<TaskNode, (clearance: Clearance) => void>;
+type Resume = (clearance: Clearance) => void;
+type Waiting = Map<TaskNode, Resume>;
 
 const isMet = (state: TaskState): boolean =>
   state === "success" || state === "skipped" || state === "removed";
@@ -22,6 +23,8 @@ const isMet = (state: TaskState): boolean =>
  */
 export class PastRuns {
   private readonly waiting = new Map<string, Map<LiveRun, Waiting>>();
+  /** Tasks that have had no answer yet. */
+  private asking: { run: LiveRun; node: TaskNode; resume: Resume }[] = [];
   /** DAGs whose waiting tasks may now be free. */
   private readonly stirred = new Set<string>();
   private readonly known = new Map<string, Map<string, Unmet | undefined>>();
@@ -33,13 +36,13 @@ export class PastRuns {
   ) {}
 
   get needsReview(): boolean {
-    return this.stirred.size > 0;
+    return this.stirred.size + this.asking.length > 0;
   }
 
-  hold(run: LiveRun, node: TaskNode, resume: (clearance: Clearance) => void): void {
+  hold(run: LiveRun, node: TaskNode, resume: Resume): void {
     const runs = this.waiting.get(run.dag.id) ?? new Map<LiveRun, Waiting>();
-    this.waiting.set(run.dag.id, runs.set(run, (runs.get(run) ?? new Map()).set(node, resume)));
-    this.stirred.add(run.dag.id);
+    this.waiting.set(run.dag.id, runs.set(run, runs.get(run) ?? new Map()));
+    this.asking.push({ run, node, resume });
   }
 
   holds(run: LiveRun): boolean {
@@ -55,6 +58,7 @@ export class PastRuns {
     runs?.delete(run);
     if (runs?.size === 0) this.waiting.delete(run.dag.id);
     this.known.delete(run.record.id);
+    this.asking = this.asking.filter((each) => each.run !== run);
   }
 
   /** A run has changed on disk, which may free the later runs of its DAG. */
@@ -73,17 +77,28 @@ export class PastRuns {
     for (const dagId of this.stirred) {
       for (const [run, nodes] of this.waiting.get(dagId) ?? []) {
         for (const [node, resume] of nodes) {
-          const unmet = await this.unmet(run, node.vertex);
-          const held = unmet?.keys.has(node.frame.key ?? "") ? unmet.previous : undefined;
-          if (held && this.mayChange(held)) continue;
+          const clearance = await this.clearance(run, node);
+          if (clearance === "wait") continue;
           nodes.delete(node);
           moved.add(run);
-          resume(held ? { state: "failed", error: refusal(held) } : "go");
+          resume(clearance);
         }
       }
     }
     this.stirred.clear();
+    for (const { run, node, resume } of this.asking.splice(0)) {
+      const clearance = await this.clearance(run, node);
+      if (clearance === "wait") this.waiting.get(run.dag.id)?.get(run)?.set(node, resume);
+      moved.add(run);
+      resume(clearance);
+    }
     return moved;
+  }
+
+  private async clearance(run: LiveRun, node: TaskNode): Promise<Clearance> {
+    const unmet = await this.unmet(run, node.vertex);
+    if (!unmet?.keys.has(node.frame.key ?? "")) return "go";
+    return this.mayChange(unmet.previous) ? "wait" : { state: "failed", error: refusal(unmet.previous) };
   }
 
   private async unmet({ record }: LiveRun, vertex: TaskVertex): Promise<Unmet | undefined> {

@@ -104,7 +104,7 @@ export class Resets {
     return count;
   }
 
-  /** Resets all that a task has in the given lanes, or with `neverRan` only what ended without running. */
+  /** Resets all that a task has in the given lanes, or with `neverRan` only what a rule ended without running it. */
   async resetInLanes(
     run: number,
     taskId: string,
@@ -118,7 +118,11 @@ export class Resets {
           eb("task_id", "=", taskId),
           eb("lane", "in", indexes),
           ...(neverRan
-            ? [eb("started_at", "is", null), eb("state", "in", ["skipped", "upstream_failed"])]
+            ? [
+                eb("started_at", "is", null),
+                eb("error", "is", null),
+                eb("state", "in", ["skipped", "upstream_failed"]),
+              ]
             : []),
         ]),
       );
@@ -163,6 +167,48 @@ export class Resets {
       for (const { parent } of rows) parents.add(parent);
     }
     return parents;
+  }
+
+  /** Takes lanes out of the run, with all that their members have done. */
+  async removeLanes(
+    run: number,
+    groupId: string,
+    memberIds: readonly string[],
+    lanes: Iterable<number>,
+  ): Promise<void> {
+    for (const indexes of chunks(lanes)) {
+      const inLanes: TaskFilter = (eb) => eb.and([eb("task_id", "in", memberIds), eb("lane", "in", indexes)]);
+      await this.reset(run, inLanes);
+      await this.db
+        .updateTable("tasks")
+        .set({ state: "removed" })
+        .where("run", "=", run)
+        .where(inLanes)
+        .execute();
+      await this.db
+        .updateTable("lanes")
+        .set({ state: "removed", task_id: null, error: null, cut_short: 0 })
+        .where("run", "=", run)
+        .where("group_id", "=", groupId)
+        .where("lane_index", "in", indexes)
+        .execute();
+    }
+  }
+
+  /** The lanes that one of the tasks has asked to skip. */
+  async lanesSkippedBy(run: number, taskIds: readonly string[]): Promise<Set<number>> {
+    const lanes = new Set<number>();
+    for (const ids of chunks(taskIds)) {
+      const rows = await this.db
+        .selectFrom("tasks")
+        .select("lane")
+        .where("run", "=", run)
+        .where("task_id", "in", ids)
+        .where("steering", "=", JSON.stringify({ skip: "lane" }))
+        .execute();
+      for (const { lane } of rows) lanes.add(lane);
+    }
+    return lanes;
   }
 
   /** The last try goes to the history, and the instance gets all its retries back. */

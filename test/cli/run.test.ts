@@ -165,3 +165,18 @@ export const get = async () => (await fetch("http://127.0.0.1:${server.address()
   expect(arrivals).toHaveLength(210);
   expect(Math.min(...arrivals.slice(50).map((time, index) => time - arrivals[index]))).toBeGreaterThan(1000);
 });
+
+test("an outer lane's key finds the logs of the lanes inside it", async () => {
+  const project = cliProject({
+    "dags/copy.yml": `
+copy:
+  task_groups:
+    client: { for_each: { rows: [acme, zenith], as: client } }
+  tasks:
+    table: { task_group_name: client, for_each: { rows: [users] }, run: "echo \${{ client }} \${{ row }}" }
+`,
+  });
+  await project.run("run", "copy");
+  const { json } = await project.run("logs", "copy", "table", "--key", "acme", "--json");
+  expect(json).toMatchObject([{ key: "acme/users", log: "acme users\n" }]);
+});

@@ -193,7 +193,7 @@ test.each([
   expect(rig.history.map(({ name }) => name)).toEqual(again);
   expect((await rig.read(id)).tasks).toMatchObject({
     "s1[a]": { mapIndex: 0 },
-    "s1[b]": { mapIndex: 1, state: downstream ? "removed" : "success" },
+    "s1[b]": { mapIndex: 1, state: "removed" },
     "s1[c]": { mapIndex: 2 },
     "s1[new]": { mapIndex: 3 },
   });

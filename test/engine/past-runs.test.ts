@@ -54,3 +54,29 @@ test("a lane depends only on the lane with its key", async () => {
   await rig.start(over(["good", "new", "bad"]), { logicalDate: 2 });
   expect(rig.names).toEqual(["t[good]", "t[new]"]);
 });
+
+test("lanes that look at the past still finish before new ones begin", async () => {
+  const rig = await ScriptedEngine.forThisTest();
+  const inLane = { inLanes: "g", dependsOnPast: true };
+  await rig.start(
+    dag("d", [
+      lanes("g", [], ["a", "b"], { maxActive: 1 }),
+      task("s1", [], inLane),
+      task("s2", ["s1"], inLane),
+    ]),
+  );
+  await rig.play();
+  expect(rig.history.map(({ name }) => name)).toEqual(["s1[a]", "s2[a]", "s1[b]", "s2[b]"]);
+});
+
+test("a lane that waits for its past gives up its slot", async () => {
+  const rig = await ScriptedEngine.forThisTest({ serve: true });
+  const definition = dag("d", [
+    lanes("g", [], ["bad", "good"], { maxActive: 1 }),
+    task("t", [], { inLanes: "g", dependsOnPast: true }),
+  ]);
+  await rig.start(definition, { logicalDate: 1 });
+  await rig.play(({ key }) => (key === "bad" ? failed() : ok()));
+  await rig.start(definition, { logicalDate: 2 });
+  expect(rig.names).toEqual(["t[good]"]);
+});

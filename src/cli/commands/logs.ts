@@ -1,5 +1,7 @@
 import { createReadStream, existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
+import type { Vertex } from "../../core/graph.js";
+import { lanesUnderKeys } from "../../engine/stored-lanes.js";
 import { logFile } from "../../execute/paths.js";
 import { instanceName, type TaskRecord } from "../../model/records.js";
 import { UserError } from "../../model/user-error.js";
@@ -33,10 +35,17 @@ async function chosenTries(store: Store, { args, options, settings }: LogsInvoca
   const { run, dag, graph } = await RunReport.of(store, await namedRun(store, runName));
   const mapIndex = options.index === undefined ? undefined : countArgument(options.index, "--index");
   const wantedTry = options.try === undefined ? undefined : countArgument(options.try, "--try");
+  const { key } = options;
+  const keyed = await lanesUnderKeys(store.resets, run.serial, graph, key === undefined ? [] : [key]);
   const tries: TryLog[] = [];
   for (const task of taskName === undefined ? dag.tasks : graph.tasksNamed(taskName)) {
     const place = { runId: run.id, task: dag.tasks.indexOf(task) };
-    for (const record of await store.tasks.matching(run.serial, task.id, { mapIndex, key: options.key })) {
+    const lanes = keyed.get((graph.vertices.get(task.id) as Vertex).scope);
+    const records = lanes?.size
+      ? await store.tasks.inLanes(run.serial, [task.id], lanes)
+      : await store.tasks.matching(run.serial, task.id, { mapIndex, key });
+    for (const record of records) {
+      if (mapIndex !== undefined && record.mapIndex !== mapIndex) continue;
       const tryNumber = wantedTry ?? record.tries;
       if (tryNumber < 1 || tryNumber > record.tries) continue;
       tries.push({

@@ -4,6 +4,7 @@ import type { Value } from "../../model/value.js";
 import { Fifo } from "../fifo.js";
 import type { GroupVertex, TaskVertex } from "../graph.js";
 import { laneRows } from "../lane-rows.js";
+import type { CheckedRow } from "../rows.js";
 import { Frame, type FrameResult } from "./frame.js";
 import { RunNode } from "./node.js";
 
@@ -47,15 +48,21 @@ export class LaneSet extends RunNode<GroupVertex> {
     this.report(state);
   }
 
-  /** Makes a lane for each row. One that the store already has under the same key keeps its index. */
-  expand(source: Value, stored: StoredLanes): void {
-    const { run } = this.frame;
+  /** Throws if the source cannot be mapped over. */
+  rowsFrom(source: Value): CheckedRow[] {
+    const { run, key: outerKey } = this.frame;
     const rows = laneRows(source, this.vertex, this.frame.rows, (count) =>
       run.reserve(
         count * this.vertex.inner.vertices.length,
         `"${this.vertex.id}" has ${count.toLocaleString("en-US")} rows`,
       ),
     );
+    return rows.map((row) => (outerKey === null ? row : { ...row, key: `${outerKey}/${row.key}` }));
+  }
+
+  /** Makes a lane for each row. One that the store already has under the same key keeps its index. */
+  expand(rows: readonly CheckedRow[], stored: StoredLanes): void {
+    const { run } = this.frame;
     Object.assign(this.record, {
       state: "running",
       tries: 1,
@@ -63,14 +70,10 @@ export class LaneSet extends RunNode<GroupVertex> {
     });
     run.changes.tasks.add(this.record);
     this.indexStoredTasks(stored.tasks);
-    const unmatched = new Map(stored.lanes.map((lane) => [lane.key, lane]));
+    const known = new Map(stored.lanes.map((lane) => [lane.key, lane]));
     this.total = this.left = rows.length;
-    for (const { position, row, error, key: ownKey } of rows) {
-      const key = this.frame.key === null ? ownKey : `${this.frame.key}/${ownKey}`;
-      this.place(unmatched.get(key) ?? this.newLane(key), position, row, error);
-      unmatched.delete(key);
-    }
-    for (const lane of unmatched.values()) this.remove(lane);
+    for (const { position, row, error, key } of rows)
+      this.place(known.get(key) ?? this.newLane(key), position, row, error);
     if (rows.length === 0) this.conclude("success");
     run.agenda.fill(this);
   }
@@ -180,17 +183,6 @@ export class LaneSet extends RunNode<GroupVertex> {
       if ("task" in vertex) run.progressOf(vertex).count("upstream_failed");
     }
     this.laneEnded(lane, { state: "failed", task: null, error });
-  }
-
-  private remove(lane: LaneRecord): void {
-    const { changes } = this.frame.run;
-    lane.state = "removed";
-    changes.lanes.add(lane);
-    for (const record of this.storedTasks.get(lane.index) ?? []) {
-      if (record.state !== "pending") continue;
-      record.state = "removed";
-      changes.tasks.add(record);
-    }
   }
 
   private open(record: LaneRecord): Frame {

@@ -21,7 +21,7 @@ export interface RunHost {
   enqueue(instance: Instance): void;
   /** Throws if a task with these settings could never get a turn. */
   checkSettings(settings: TaskSettings): void;
-  /** Calls `resume`, now or later, once nothing outside the run holds the task back. */
+  /** Calls `resume` soon, and after a "wait" again once nothing outside the run holds the task back. */
   awaitClearance(node: TaskNode, resume: (clearance: Clearance) => void): void;
   /** Ties a restored instance to its attempt. False when no such attempt is running. */
   adopt(instance: Instance): boolean;

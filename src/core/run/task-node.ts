@@ -10,8 +10,8 @@ import { settingsInLane } from "./lane-settings.js";
 import { RunNode } from "./node.js";
 import type { StageProgress } from "./progress.js";
 
-/** A task whose trigger rule is met may go, or must end at once. */
-export type Clearance = "go" | { readonly state: FinalState; readonly error: string };
+/** A task whose trigger rule is met may go, must wait for a later answer, or must end at once. */
+export type Clearance = "go" | "wait" | { readonly state: FinalState; readonly error: string };
 
 /** What plain and mapped tasks share. */
 export abstract class TaskNode extends RunNode<TaskVertex> {
@@ -37,10 +37,21 @@ export abstract class TaskNode extends RunNode<TaskVertex> {
       return;
     }
     if (this.underWay) this.release();
-    else this.frame.run.host.awaitClearance(this, (clearance) => this.resume(clearance));
+    else this.seekClearance();
   }
 
-  private resume(clearance: Clearance): void {
+  /** The lane keeps its slot until the first answer, or every new lane would get ahead of it. */
+  private seekClearance(): void {
+    let answered = false;
+    this.frame.enter();
+    this.frame.run.host.awaitClearance(this, (clearance) => {
+      if (clearance !== "wait") this.resume(clearance);
+      if (!answered) this.frame.leave();
+      answered = true;
+    });
+  }
+
+  private resume(clearance: Exclude<Clearance, "wait">): void {
     // The lane may have been skipped while the task was held.
     if (this.steeredPast) this.conclude("skipped");
     else if (clearance === "go") this.release();
