@@ -1,12 +1,13 @@
 /** Users' functions outside any run: looking at them for `check`, and calling one for its rows. */
 import { availableParallelism } from "node:os";
 import type { Callable } from "../model/arg.js";
+import { parseConnection } from "../model/connection.js";
 import { pastLimit } from "../model/limits.js";
 import { UserError } from "../model/user-error.js";
 import type { Value } from "../model/value.js";
 import { type Failed, locate, type Result, type Signature, type TaskInfo } from "./protocol.js";
 import { Runtime } from "./runtime.js";
-import { variableFromEnv } from "./variables.js";
+import { connectionFromEnv, variableFromEnv } from "./variables.js";
 import { Brake, type RuntimeOptions, type Watcher } from "./watcher.js";
 
 /** Enough that a few imports which hang do not hold up the rest. */
@@ -98,6 +99,10 @@ async function callOnce(
     push() {},
     async answer(question) {
       if (question.about === "variable") return variableFromEnv(question.name) ?? null;
+      if (question.about === "connection") {
+        const text = connectionFromEnv(question.id);
+        return text === undefined ? null : parseConnection(question.id, text);
+      }
       throw new UserError("That can be done only while a task runs");
     },
   };
