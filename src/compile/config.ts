@@ -10,6 +10,7 @@ import { DAG_VOCABULARY } from "./keys/vocabularies.js";
 import { mergeDefaults, respellLayer } from "./merge.js";
 import type { Origins } from "./origin.js";
 import { readText } from "./read/basic.js";
+import { isFaultyBesideRows } from "./rows/inline-faults.js";
 import { Pass } from "./scope.js";
 import { describeNode, type Entry, entryOf, isNull, type Mapping, type Node } from "./yaml/index.js";
 
@@ -123,6 +124,7 @@ function compileEntry({ key, value }: Entry, block: Mapping | undefined, context
   }
 
   const config = { at: key, node };
+  pass.config = { ...node, entries: [{ key, value: node }] };
   const forEach = entryOf(node, "for_each");
   if (forEach && !isNull(forEach.value))
     return compileFleet(key, config, { name: "for_each", ...forEach, scope }, file);
@@ -130,7 +132,7 @@ function compileEntry({ key, value }: Entry, block: Mapping | undefined, context
   const id = checkName(readText({ name: "id", key, value: key, scope }) ?? key.text, "DAG", key, pass);
   if (only !== undefined && id !== only) return nothing;
   const { dag } = readDag(id, config, scope);
-  if (diagnostics.errorCount > errors || node.faulty || key.faulty)
+  if (diagnostics.errorCount > errors || isFaultyBesideRows(node) || key.faulty)
     return { dags: [], failures: [{ file, dagId: id }] };
   return {
     dags: [new CompiledDag(dag, file, context.origins.of(key.text, key))],

@@ -11,12 +11,14 @@ import type { Failure } from "./file-result.js";
 import type { Origin } from "./origin.js";
 import { readText } from "./read/basic.js";
 import { bindingOf, readBlock } from "./read/for-each.js";
+import { MISFIT } from "./read/resolve.js";
 import { mentionsRow } from "./read/row-reads.js";
 import { checkLoadedRows, type ForEach, type LoadedRows } from "./rows/index.js";
+import { isFaultyBesideRows } from "./rows/inline-faults.js";
 import { columnsAfter, rowSchemaOf } from "./rows/row-schema.js";
 import { addRow, type Field, Pass, type RowBinding, type Scope } from "./scope.js";
 import { shareWith } from "./share.js";
-import { type Node, type Place, positionOf, type Scalar } from "./yaml/index.js";
+import { type Place, positionOf, type Scalar } from "./yaml/index.js";
 
 export interface Compiled {
   readonly dags: CompiledDag[];
@@ -43,12 +45,14 @@ export function compileFleet(id: Scalar, config: DagConfig, forEach: Field, file
   };
   const scope = addRow(forEach.scope, binding);
   if (!mentionsRow(id, scope)) {
-    const hint = `Write something like ${id.text}_\${{ ${binding.name}${block.rules.key ? `.${block.rules.key}` : ""} }}.`;
+    const example = id.text.includes("{{")
+      ? id.text.replaceAll("{{", () => "${{")
+      : `${id.text}_\${{ ${binding.name}${block.rules.key ? `.${block.rules.key}` : ""} }}`;
+    const hint = `Write something like ${example}.`;
     pass.error(id, "With a for_each, the DAG's id must read the row, so that each DAG has its own.", hint);
   } else readText({ name: "id", key: id, value: id, scope });
   const { layout } = readDag(id.text, config, scope);
-  if (diagnostics.errorCount > errors || id.faulty || isFaultyAround(config.node, block.fields.rows))
-    return broken;
+  if (diagnostics.errorCount > errors || id.faulty || isFaultyBesideRows(config.node)) return broken;
 
   const duplicates: DuplicateKey[] = [];
   const onDuplicate = (duplicate: DuplicateKey): void => void duplicates.push(duplicate);
@@ -64,6 +68,8 @@ export function compileFleet(id: Scalar, config: DagConfig, forEach: Field, file
     return broken;
   }
   if (rows.length > MANY_DAGS) pass.warning(id, `This template makes ${count} DAGs.`, hint);
+  if (rows.length === 0 && block.loaded.rows.length > 0 && block.fields.where)
+    pass.warning(block.fields.where, '"where" leaves out every row, so this template makes no DAG.');
   const origin = { at: id, config: config.node, layout };
   const fleet = new Fleet(id, origin, block, block.loaded, binding, pass, file);
   const filesRead = inputs.files.size;
@@ -73,25 +79,18 @@ export function compileFleet(id: Scalar, config: DagConfig, forEach: Field, file
   return fleet.finish();
 }
 
-/** A fault in the YAML of an inline row is that row's alone. */
-function isFaultyAround(node: Node, rows: Node): boolean {
-  if (!node.faulty || (node.source === rows.source && node.offset === rows.offset && node.kind === rows.kind))
-    return false;
-  const parts = node.kind === "mapping" ? node.entries.flatMap(({ key, value }) => [key, value]) : [];
-  const faulty = parts.filter((part) => part.faulty);
-  return faulty.length === 0 || faulty.some((part) => isFaultyAround(part, rows));
-}
-
 class Fleet {
   readonly #dags: CompiledDag[] = [];
   readonly #failures: Failure[] = [];
   readonly #places = new Map<string, Place>();
   /** Faults that show in the template's text, with the rows that bring them out. */
-  readonly #faults = new Map<string, { fault: Diagnostic; rows: { at: Place; dagId?: string }[] }>();
+  readonly #faults = new Map<string, { fault: Diagnostic; rows: Diagnostic[] }>();
   readonly #reusable = new Map<string, CompiledDag>();
   readonly #earlier: ReadonlyMap<string, CompiledDag> | undefined;
   /** What every row reports again, because the template did. */
   readonly #templateWarnings: ReadonlySet<string>;
+  /** The id of a row whose cells are empty or null. */
+  readonly #emptyIds: readonly string[];
   #tried = 0;
 
   constructor(
@@ -103,6 +102,7 @@ class Fleet {
     private readonly templatePass: Pass,
     private readonly file: string,
   ) {
+    this.#emptyIds = ["", "None"].map((blank) => id.text.replace(/\$\{\{.*?\}\}/gs, blank));
     const earlier = templatePass.inputs.earlierFleets.find(({ template }) => template === id.text);
     this.#earlier =
       earlier && String(earlier.columns) === String(loaded.columns) ? earlier.reusable : undefined;
@@ -115,6 +115,7 @@ class Fleet {
     if (error === undefined && this.#reuse(key, row, at)) return;
     const pass = new Pass(id.text, this.templatePass.inputs, new Diagnostics());
     pass.isOursAlone = true;
+    pass.config = this.templatePass.config;
     const scope = { pass, rows: [{ ...this.binding, row: { value: row, at } }] };
     const dagId = this.#idOf(scope, at);
     // A row that is too broken to show its key could be any of those that are now missing.
@@ -152,10 +153,7 @@ class Fleet {
     const { diagnostics } = this.templatePass;
     for (const { fault, rows } of this.#faults.values()) {
       if (rows.length === this.#tried && rows.length > 1) diagnostics.add({ ...fault, dagId: this.id.text });
-      else {
-        const related = [{ ...positionOf(fault), message: "The template is at fault here for this row." }];
-        for (const { at, dagId } of rows) diagnostics.add({ ...fault, ...positionOf(at), dagId, related });
-      }
+      else for (const ofRow of rows) diagnostics.add(ofRow);
     }
     const { source, columns } = this.loaded;
     const { rules, fields } = this.block;
@@ -180,6 +178,8 @@ class Fleet {
     const { id } = this;
     const { diagnostics } = scope.pass;
     const text = readText({ name: "id", key: id, value: id, scope });
+    if (diagnostics.errorCount === 0 && this.#emptyIds.includes(text ?? ""))
+      diagnostics.error(at, "This row has no value for the DAG's id.");
     if (diagnostics.errorCount === 0) checkName(text ?? "", "DAG", at, scope.pass);
     const first = text === undefined ? undefined : this.#places.get(text);
     if (first) {
@@ -195,14 +195,27 @@ class Fleet {
     const row = positionOf(at);
     const isAtRow =
       diagnostic.file === row.file && diagnostic.line === row.line && diagnostic.column === row.column;
+    const [reader] = diagnostic.related ?? [];
+    if (isAtRow && reader && diagnostic.message.startsWith(MISFIT)) {
+      this.#share(
+        { severity: "error", ...positionOf(reader), message: diagnostic.message.slice(MISFIT.length) },
+        { ...diagnostic, dagId },
+      );
+      return;
+    }
     if (isAtRow || diagnostic.severity === "warning") {
       diagnostics.add({ ...diagnostic, dagId: isAtRow ? dagId : this.id.text });
       return;
     }
-    const identity = identityOf(diagnostic);
-    const shared = this.#faults.get(identity) ?? { fault: diagnostic, rows: [] };
+    const related = [{ ...positionOf(diagnostic), message: "The template is at fault here for this row." }];
+    this.#share(diagnostic, { ...diagnostic, ...row, dagId, related });
+  }
+
+  #share(fault: Diagnostic, ofRow: Diagnostic): void {
+    const identity = identityOf(fault);
+    const shared = this.#faults.get(identity) ?? { fault, rows: [] };
     this.#faults.set(identity, shared);
-    shared.rows.push({ at, dagId });
+    shared.rows.push(ofRow);
   }
 }
 

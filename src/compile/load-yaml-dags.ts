@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import type { Dag } from "../model/dag.js";
 import type { Diagnostic } from "../model/diagnostic.js";
+import { didYouMean } from "../model/suggest.js";
 import { UserError } from "../model/user-error.js";
 import { combine } from "./combine.js";
 import { compileProject, projectOf } from "./compile-project.js";
@@ -24,8 +25,26 @@ export interface LoadedDags {
   readonly diagnostics: readonly Diagnostic[];
 }
 
+const OPTIONS: readonly string[] = [
+  "dagsFolder",
+  "configFilepath",
+  "configDict",
+  "defaultsConfigPath",
+  "defaultsConfigDict",
+] satisfies (keyof LoadOptions)[];
+
+/** An option that was ignored would load another folder than the one that was meant. */
+function checkOptions(options: LoadOptions): void {
+  if (typeof options !== "object")
+    throw new UserError('loadYamlDags takes options, as in { dagsFolder: "dags" }.');
+  const unknown = Object.keys(options).find((name) => !OPTIONS.includes(name));
+  if (unknown !== undefined)
+    throw new UserError(`loadYamlDags has no option "${unknown}".${didYouMean(unknown, OPTIONS)}`);
+}
+
 /** The DAGs that compile, and what is wrong with the rest. */
 export async function loadYamlDags(options: LoadOptions = {}): Promise<LoadedDags> {
+  checkOptions(options);
   const { dagsFolder, configFilepath, configDict = {}, defaultsConfigPath, defaultsConfigDict } = options;
   if (defaultsConfigPath !== undefined && defaultsConfigDict !== undefined) {
     throw new UserError("Give defaultsConfigPath or defaultsConfigDict, not both.");

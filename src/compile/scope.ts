@@ -1,5 +1,6 @@
 import type { Column } from "../model/columns.js";
 import type { Value } from "../model/value.js";
+import type { OwnNames } from "../template/index.js";
 import type { Diagnostics } from "./diagnostics.js";
 import type { FileInputs } from "./file-inputs.js";
 import type { Project } from "./project.js";
@@ -12,6 +13,9 @@ export class Pass {
   /** Something that shapes the graph comes from a row that this pass does not have. */
   isPartial = false;
   native = false;
+  templateNames: OwnNames = { airflow2Names: false, names: [] };
+  /** The DAG's id and keys as they are written. */
+  config: Node | undefined;
   /** How often the fleet's row was asked for. */
   rowReads = 0;
   readonly #differences: [Place, string, string | undefined][] = [];

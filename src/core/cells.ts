@@ -86,7 +86,7 @@ function converter(type: ColumnType, cells: Iterable<unknown>): Converter {
       };
     }
     case "boolean":
-      return readBoolean;
+      return (cell) => booleanOfCell(cell) ?? new Fault("is neither true nor false");
     case "date": {
       const order = dateOrderOf(cells);
       return (cell) => {
@@ -101,9 +101,9 @@ function converter(type: ColumnType, cells: Iterable<unknown>): Converter {
   }
 }
 
-function readBoolean(cell: Value): boolean | Fault {
+export function booleanOfCell(cell: Value): boolean | undefined {
   const text = plainText(cellText(cell));
-  return TRUE.test(text) || (FALSE.test(text) ? false : new Fault("is neither true nor false"));
+  return TRUE.test(text) || (FALSE.test(text) ? false : undefined);
 }
 
 function readJson(text: string): Value | Fault {

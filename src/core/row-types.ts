@@ -23,6 +23,11 @@ export function declaredNames({ key, columns = [] }: RowRules): string[] {
   return [...new Set([...(key === undefined ? [] : [key]), ...columns.map(({ name }) => name)])];
 }
 
+/** Gives the name under which expressions see a header. */
+export function headerMatcher(rules: RowRules): (header: string) => string {
+  return nameMatcher([...(rules.spellings ?? []), ...declaredNames(rules)]);
+}
+
 /**
  * The column that a row stands for when it is one value: the key in `[AAPL, {symbol: MSFT, retries: 3}]`, and
  * the other column in `{AAPL: prices}`.
@@ -79,7 +84,8 @@ interface Fields {
 export function rowTyper(rows: RowList, rules: RowRules): (position: number) => TypedRow {
   const columns = rules.columns ?? [];
   const declared = declaredNames(rules);
-  if (declared.length === 0 && !rows.rowKeys) return (position) => ({ row: rows[position] ?? null });
+  if (declared.length === 0 && !rows.rowKeys && !rules.spellings)
+    return (position) => ({ row: rows[position] ?? null });
 
   const fieldsAt = fieldReader(rows, rules);
   const evidence = columns.map((column) => (isJudgedWhole(column) ? ([] as string[]) : undefined));
@@ -112,7 +118,7 @@ export function rowTyper(rows: RowList, rules: RowRules): (position: number) => 
 /** Gives a function from a position to a fresh list of that row's cells. */
 function fieldReader(rows: RowList, rules: RowRules): (position: number) => Fields | Fault {
   const declared = declaredNames(rules);
-  const match = nameMatcher(declared);
+  const match = headerMatcher(rules);
   const soleColumn = soleColumnOf(rules, rows.rowKeys !== undefined);
   let shape: Shape | undefined;
 
@@ -131,7 +137,9 @@ function fieldReader(rows: RowList, rules: RowRules): (position: number) => Fiel
       shape.headers.some((header, at) => header !== headers[at])
     ) {
       const names = headers.map((header) => (typeof header === "string" ? match(header) : header));
-      const twice = declared.find((name) => names.indexOf(name) !== names.lastIndexOf(name));
+      const twice = [...declared, ...(rules.spellings ?? [])].find(
+        (name) => names.indexOf(name) !== names.lastIndexOf(name),
+      );
       if (twice !== undefined) return new Fault(`the row gives column "${twice}" twice`);
       shape = shapeOf(headers, names, rules, rowKey !== undefined);
     }

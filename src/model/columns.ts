@@ -20,6 +20,8 @@ export interface RowRules {
   /** The column that identifies a row. */
   readonly key?: string;
   readonly columns?: readonly Column[];
+  /** Columns that are not declared, as the template spells them where the table does so another way. */
+  readonly spellings?: readonly string[];
   /** An expression, without braces. Rows for which it is false are left out. */
   readonly where?: string;
 }

@@ -5,5 +5,7 @@ export type { Env, LabelInputs, Lookups, Rows, TaskInputs } from "./inputs.js";
 export { checkExpression, checkTemplate, type RowRead, type TemplateUses, templateUses } from "./inspect.js";
 export type { Quoting } from "./quoting.js";
 export { evaluateCondition, renderRows, valueText } from "./rows.js";
+export { type RowPlace, rowPlaces } from "./shell/programs.js";
 export type { SqlDialect } from "./sql/assemble.js";
 export { fileTemplate, renderCommand, renderQuoted, renderSql, renderValue } from "./tasks.js";
+export { type OwnNames, unknownApplication, unknownName } from "./unknown-words.js";

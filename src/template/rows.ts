@@ -2,13 +2,12 @@ import { DEFAULT_LIMITS } from "../model/limits.js";
 import { didYouMean } from "../model/suggest.js";
 import type { Value } from "../model/value.js";
 import { fromOutside, fromValue, toValue } from "./evaluate/convert.js";
-import { evaluate } from "./evaluate/expression.js";
+import { evaluate, holds } from "./evaluate/expression.js";
 import type { Names } from "./evaluate/frame.js";
 import { Output } from "./evaluate/output.js";
 import { execute, rowFrame } from "./evaluate/statements.js";
 import type { Rows } from "./inputs.js";
 import { checkBytes, withBudget } from "./python/budget.js";
-import { isTrue } from "./python/compare.js";
 import { str } from "./python/print.js";
 import { stringOf } from "./python/text.js";
 import type { Py } from "./python/types.js";
@@ -42,7 +41,7 @@ export function renderRows(source: string, rows: Rows): Value {
 /** Whether an expression with no braces, such as a `where`, is true. */
 export function evaluateCondition(expression: string, rows: Rows): boolean {
   const parsed = parseCondition(expression);
-  return withBudget(DEFAULT_LIMITS, () => isTrue(evaluate(parsed, rowFrame({ rows: rowNames(rows) }))));
+  return withBudget(DEFAULT_LIMITS, () => holds(parsed, rowFrame({ rows: rowNames(rows) })));
 }
 
 /** Python's `str()`. */

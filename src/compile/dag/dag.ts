@@ -9,8 +9,9 @@ import { DAG_VOCABULARY, SETTING_VOCABULARY } from "../keys/vocabularies.js";
 import { readBoolean, readInteger, readItems, readList, readText } from "../read/basic.js";
 import { DAG_EVENTS, readCallbacks } from "../read/callbacks.js";
 import { absolutePath, noteRelativePath, readCode, storedPath } from "../read/code.js";
+import { isFromRow } from "../read/final.js";
 import { readMacros, readParams } from "../read/params.js";
-import type { Pass, Scope } from "../scope.js";
+import type { Field, Pass, Scope } from "../scope.js";
 import type { Mapping, Place } from "../yaml/index.js";
 import { type Inherited, inheritFrom, readDefaultArgs } from "./default-args.js";
 import { readDocs } from "./docs.js";
@@ -37,6 +38,7 @@ export function readDag(id: string, config: DagConfig, scope: Scope): { dag: Dag
   const airflowOnly = checkKeys(fields, pass);
   const templates = readTemplateOptions(fields, config.at, pass);
   pass.native = templates.native;
+  pass.templateNames = { airflow2Names: templates.airflow2Names, names: Object.keys(templates.macros ?? {}) };
 
   const defaultArgs = readDefaultArgs(fields.get("default_args"));
   const zone = readDagZone(fields, defaultArgs);
@@ -47,14 +49,21 @@ export function readDag(id: string, config: DagConfig, scope: Scope): { dag: Dag
   const forTasks = withoutDatesOf(timing, inherited);
   const read = (rowFree?: RowFreeTasks): Graph => readGraph(fields, scope, forTasks, rowFree);
   const { startDate, endDate } = forTasks.settings.values;
-  const context = JSON.stringify([zone, pass.native, startDate, endDate, scope.rows.length > 0 && pass.name]);
+  const context = JSON.stringify([
+    zone,
+    pass.native,
+    pass.templateNames,
+    startDate,
+    endDate,
+    scope.rows.length > 0 && pass.name,
+  ]);
   const graph = inheritsRow ? read() : pass.inputs.graphs.reuseOr(read, fields, context, scope);
   if (graph.layout.tasks.length === 0 && !pass.isPartial) pass.warning(config.at, "This DAG has no tasks.");
 
   const maxActiveTasks = readInteger(fields.get("max_active_tasks"), 1) ?? defaultMaxActiveTasks(graph);
   const dag: Writable<Dag> = {
     id,
-    tags: [...new Set(readList(fields.get("tags")).flatMap((tag) => readText(tag) ?? []))],
+    tags: [...new Set(readList(fields.get("tags")).flatMap(readTags))],
     params: readParams(fields.get("params")),
     schedule: timing.schedule,
     timezone: zone,
@@ -73,6 +82,21 @@ export function readDag(id: string, config: DagConfig, scope: Scope): { dag: Dag
   if (airflowOnly) dag.airflowOnly = airflowOnly;
   pass.reportDifferences();
   return { dag, layout: graph.layout };
+}
+
+/** A cell cannot hold a list, so people put commas between its tags. */
+function readTags(field: Field): string[] {
+  const text = readText(field);
+  if (text === undefined) return [];
+  if (!isFromRow(field.value)) return [text];
+  if (!text.startsWith("[")) return text.split(",").flatMap((tag) => tag.trim() || []);
+  return (
+    field.scope.pass.error(
+      field.value,
+      "These tags are a list, written as text.",
+      "Give the column the type json.",
+    ) ?? []
+  );
 }
 
 /** A task has dates of its own only where they are not the DAG's. */

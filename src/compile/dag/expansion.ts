@@ -122,6 +122,6 @@ function readLabel(field: Field | undefined): string | undefined {
     );
   }
   const fault = checkTemplate({ $: "template", source: node.text });
-  if (fault) pass.warning(node, `This template gives no label: ${fault.message}.`);
+  if (fault) pass.warning(node, `This template gives no label: ${fault.message}`);
   return node.text;
 }

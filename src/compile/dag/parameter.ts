@@ -37,8 +37,8 @@ export function readParameter(
     ...(parameter.quoting && { keepsRows: true }),
   };
   if (parameter.type === "sql" && node.kind === "list")
-    return node.items.map((item) => readCommand(withValue(field, item), mode, depth + 1));
-  if (isCode(parameter)) return readCommand(here, mode, depth);
+    return node.items.map((item) => readCommand(withValue(field, item), mode, false, depth + 1));
+  if (isCode(parameter)) return readCommand(here, mode, parameter.type === "command", depth);
   if (parameter.type === "function") {
     const callable = readCallable(here);
     return callable && { $: "callable", callable };

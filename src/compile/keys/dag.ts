@@ -47,7 +47,7 @@ export const DAG_KEYS: KeyTable = {
   template_searchpath: { type: "texts", about: "More folders in which to look for template files." },
   user_defined_macros: {
     type: "mapping",
-    about: "More names for templates. Text is a function's import path.",
+    about: "More names for templates. An import path is a warning: templates cannot call it.",
   },
   ...callbackKeys({ success: "when a run succeeds", failure: "when a run fails" }),
   ...unusedKeys(

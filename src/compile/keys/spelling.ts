@@ -12,6 +12,12 @@ export function writtenAs(key: Scalar): string {
   return (key as Partial<RespeltKey>).written ?? key.text;
 }
 
+/** What other tools call a key that, if it were ignored, would lose an edge or a schedule. */
+const OTHER_WORDS: readonly (readonly [RegExp, string])[] = [
+  [/^(depends(_on)?|deps|needs|after|requires|upstreams?(_tasks|_task_ids)?)$/i, "dependencies"],
+  [/^(cron|crontab)$/i, "schedule"],
+];
+
 /** The keys of one level of config, with their old spellings, in any letter case. */
 export class Vocabulary {
   readonly #names: ReadonlySet<string>;
@@ -29,6 +35,8 @@ export class Vocabulary {
   /** The key that an unknown one is most likely a slip of. */
   nearMiss(name: string): string | undefined {
     const snakeCase = name.replace(/(?<=[a-z])(?=[A-Z])|[- ]/g, "_");
+    const meant = OTHER_WORDS.find(([words]) => words.test(snakeCase))?.[1];
+    if (meant !== undefined && this.#names.has(meant)) return meant;
     return nearest(snakeCase, this.#names) ?? nearest(snakeCase, this.#old.keys());
   }
 

@@ -1,7 +1,7 @@
 import type { Arg, TemplateArg } from "../../model/arg.js";
 import { mappingOf } from "../../model/value.js";
 import { literalTemplate } from "../../sdk/escapes.js";
-import { checkTemplate, templateUses } from "../../template/index.js";
+import { checkTemplate, templateUses, unknownApplication, unknownName } from "../../template/index.js";
 import { dataOfObject } from "../dag-factory/time-objects.js";
 import { objectOf, type TypedObject } from "../dag-factory/typed-object.js";
 import { pythonNameOf, unwrap } from "../dag-factory/wrappers.js";
@@ -119,9 +119,17 @@ export function templateOf(scalar: Scalar, scope: Scope, mode: ArgMode): Templat
     ...(hasRows && { rows: true }),
     ...(!mode.jinja && { jinja: false }),
   };
-  const fault = scalar.text.includes("{") ? checkTemplate(template) : undefined;
-  if (fault) pass.warning(scalar, `This template will fail its task: ${fault.message}.`);
+  const fault = scalar.text.includes("{") ? faultOf(template, mode.runsIn ?? scope) : undefined;
+  if (fault) pass.warning(scalar, `This template will fail its task: ${fault}`);
   return template;
+}
+
+function faultOf(template: TemplateArg, { pass, rows }: Scope): string | undefined {
+  const fault = checkTemplate(template);
+  if (fault || !/(?<!\$)\{\{/.test(template.source)) return fault?.message;
+  const { airflow2Names, names } = pass.templateNames;
+  const own = { airflow2Names, names: [...names, ...rows.map(({ name }) => name)] };
+  return unknownApplication(template, "print") ?? unknownName(template, own);
 }
 
 /** dag-factory pastes a variable into the file, where a bare `5` then is a number. */

@@ -1,3 +1,4 @@
+import { booleanOfCell } from "../../core/cells.js";
 import { didYouMean } from "../../model/suggest.js";
 import { unwrap } from "../dag-factory/wrappers.js";
 import { type Field, withValue } from "../scope.js";
@@ -50,7 +51,7 @@ export function noteTextReading(scalar: Scalar, { scope }: Pick<Field, "scope">)
 export function readBoolean(field: Field | undefined): boolean | undefined {
   const scalar = readScalar(field, "true or false");
   if (!field || !scalar) return undefined;
-  const value = booleanFromText(scalar.text.trim());
+  const value = (isFromRow(scalar) ? booleanOfCell : booleanFromText)(scalar.text.trim());
   if (value === undefined) return mismatch(field, scalar, "true or false");
   if (!scalar.plain) field.scope.pass.differs(scalar, `In quotes, "${scalar.text}" is text to dag-factory.`);
   return value;

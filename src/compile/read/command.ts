@@ -1,4 +1,5 @@
-import type { Arg } from "../../model/arg.js";
+import type { Arg, TemplateArg } from "../../model/arg.js";
+import { checkTemplate, type RowPlace, rowPlaces } from "../../template/index.js";
 import { noteCommand } from "../dag-factory/run-differences.js";
 import { unwrap } from "../dag-factory/wrappers.js";
 import type { Field } from "../scope.js";
@@ -8,11 +9,14 @@ import { mismatch, noteTextReading } from "./basic.js";
 import { envValue, variablesIn } from "./resolve.js";
 import { allowOnlyEnums, mentionsRow, rowUseOf } from "./row-reads.js";
 
-/** A `${{` before the first space, unless that word sets a variable. */
-const ROW_IN_FIRST_WORD = /^\s*(?!\w+=)\S*?\$\{\{/;
+/** Up to the first space outside `${{ }}`, unless that word sets a variable. */
+const FIRST_WORD = /^\s*(?!\s|\w+=)(?:\$\{\{.*?\}\}|\S)*/s;
+
+/** A fleet asks about the same command for every row. */
+const knownPlaces = new WeakMap<Scalar, readonly RowPlace[]>();
 
 /** A command, or other code such as SQL. Its `${{ }}` stay in, for the worker to put in as text. */
-export function readCommand(field: Field, mode: ArgMode, depth = 0): Arg {
+export function readCommand(field: Field, mode: ArgMode, isShell: boolean, depth = 0): Arg {
   const { scope } = field;
   const node = unwrap(field.value, scope.pass);
   if (node.kind !== "scalar" || isNull(node) || (node.tag !== undefined && !node.plain)) {
@@ -25,16 +29,35 @@ export function readCommand(field: Field, mode: ArgMode, depth = 0): Arg {
   noteCommand(node, field);
   const template = templateOf(node, scope, { ...mode, jinja: true, keepsRows: true });
   if (!template) return null;
-  if (!mentionsRow(node, scope) || !ROW_IN_FIRST_WORD.test(node.text)) return template;
-  if (!allowOnlyEnums({ ...field, value: firstWordOf(node) }, "the code that runs")) return null;
-  if (!rowUseOf(node, scope)?.whole) return template;
-  // Every value that it can have is the author's own, so it is a whole command and not one word.
-  return { ...template, source: `\${{ (${node.text.trim().slice(3, -2).trim()}) | safe }}` };
+  if (!mentionsRow(node, scope) || checkTemplate(template)) return template;
+  const source = withChoicesTrusted(template, { ...field, value: node }, isShell);
+  return source === undefined ? null : { ...template, source };
 }
 
-function firstWordOf(scalar: Scalar): Scalar {
-  const word = /^\s*(?:\$\{\{.*?\}\}|\S)*/s.exec(scalar.text)?.[0] ?? "";
-  return { ...scalar, text: word };
+/**
+ * Where a row chooses what runs, it may only pick from an enum. Every such value is the author's own, so it goes
+ * in as code. Undefined when a row could choose more, which is reported.
+ */
+function withChoicesTrusted(
+  template: TemplateArg,
+  field: Field & { value: Scalar },
+  isShell: boolean,
+): string | undefined {
+  const { value, scope } = field;
+  const places = knownPlaces.get(value) ?? rowPlaces(template);
+  knownPlaces.set(value, places);
+  const firstWordEnd = FIRST_WORD.exec(value.text)?.[0].length ?? 0;
+  let { source } = template;
+  for (const { start, end, isColumn, chooses } of places.toReversed()) {
+    const isFirst = start < firstWordEnd;
+    if (!isFirst && !(isShell && chooses)) continue;
+    const part = { ...value, text: source.slice(start, end) };
+    const mustBeEnum = isFirst || (isColumn && chooses === "program");
+    if (mustBeEnum && !allowOnlyEnums({ ...field, value: part }, "the code that runs")) return undefined;
+    if (!rowUseOf(part, scope)?.onlyEnums) continue;
+    source = `${source.slice(0, start)}\${{ (${part.text.slice(3, -2).trim()}) | safe }}${source.slice(end)}`;
+  }
+  return source;
 }
 
 function noteShellVariables(scalar: Scalar, { scope: { pass } }: Field): void {

@@ -33,6 +33,7 @@ export function readBlock({ value, scope }: Field, isRunTime?: (rows: Node) => b
     diagnostics,
     root: project.folder,
     tables: inputs.tables,
+    config: scope.pass.config,
     ...(isRunTime && { lanes: { isRunTime: (rows) => isWaiting || isRunTime(rows) } }),
   };
   return isWaiting && !isRunTime ? undefined : readForEach(block, context);

@@ -72,6 +72,9 @@ function readMacro(macro: Field): Arg {
     return readArg(macro, UNRENDERED);
   if (value.tag !== undefined || isImportPath(value.text) || value.text.includes("#")) {
     const callable = readCallable(macro);
+    const message = `Templates run no code of yours, so a task that uses the macro "${macro.name}" will fail.`;
+    if (callable)
+      scope.pass.warning(value, message, "Work the value out in a task, or in the template itself.");
     return callable ? { $: "callable", callable } : null;
   }
   scope.pass.differs(value, "This is no import path, so it is text here. dag-factory fails on it.");

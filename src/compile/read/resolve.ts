@@ -9,6 +9,8 @@ import { mentionsRow, rowUseOf } from "./row-reads.js";
 /** A `${{ }}`, which is passed over, or else `$NAME` or `${NAME}`. */
 const VARIABLE = /\$\{\{(?:[^$]|\$(?!\{\{))*?\}\}|\$([A-Za-z_]\w*)|\$\{([A-Za-z_]\w*)\}/g;
 
+export const MISFIT = "This row does not fit the template: ";
+
 export function variablesIn(text: string): string[] {
   return [...text.matchAll(VARIABLE)].flatMap((match) => match[1] ?? match[2] ?? []);
 }
@@ -68,13 +70,9 @@ export function renderForFleet(scalar: Scalar, scope: Scope): Value | undefined 
     return renderRows(source, names satisfies Rows);
   } catch (error) {
     if (!(error instanceof TemplateError)) throw error;
-    return scope.pass.diagnostics.error(
-      fleet.row.at,
-      `This row does not fit the template: ${error.message}.`,
-      {
-        related: [{ at: scalar, message: "The template reads it here." }],
-      },
-    );
+    return scope.pass.diagnostics.error(fleet.row.at, MISFIT + error.message, {
+      related: [{ at: scalar, message: "The template reads it here." }],
+    });
   }
 }
 

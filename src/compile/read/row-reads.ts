@@ -1,5 +1,5 @@
 import { didYouMean } from "../../model/suggest.js";
-import { checkTemplate, type RowRead, templateUses } from "../../template/index.js";
+import { checkTemplate, type RowRead, templateUses, unknownApplication } from "../../template/index.js";
 import type { Field, RowBinding, Scope } from "../scope.js";
 import type { Node, Scalar } from "../yaml/index.js";
 import { isFinal } from "./final.js";
@@ -39,8 +39,8 @@ export function rowUseOf(scalar: Scalar, scope: Scope): RowUse | undefined {
 
 function checkUse(scalar: Scalar, { pass, rows }: Scope): RowUse | undefined {
   const template = { $: "template", source: scalar.text, rows: true, jinja: false } as const;
-  const fault = checkTemplate(template);
-  if (fault) return pass.error(scalar, `This \${{ }} cannot be read: ${fault.message}.`);
+  const fault = checkTemplate(template)?.message ?? unknownApplication(template, "row");
+  if (fault) return pass.error(scalar, `This \${{ }} cannot be read: ${fault}`);
   const { reads, whole } = templateUses(template);
   let [readsLane, onlyEnums, isGood] = [false, true, true];
   for (const read of reads) {

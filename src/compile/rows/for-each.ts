@@ -1,13 +1,15 @@
 import { nameMatcher } from "../../core/column-names.js";
+import { declaredNames } from "../../core/row-types.js";
 import type { RowRules } from "../../model/columns.js";
 import { didYouMean } from "../../model/suggest.js";
 import { checkExpression, templateUses } from "../../template/index.js";
-import type { Diagnostics } from "../diagnostics.js";
+import { Diagnostics } from "../diagnostics.js";
 import { describeNode, type Node } from "../yaml/index.js";
 import { readColumns } from "./columns.js";
 import { readFields, textField } from "./fields.js";
 import { FOR_EACH_KEYS, LANE_KEYS } from "./keys.js";
 import { checkColumns, describeColumns } from "./known-columns.js";
+import { columnsReadBy, columnsReadIn, respeltColumns } from "./read-names.js";
 import { type RowSource, readSource, type SourceContext } from "./source.js";
 import { type Table, TableError } from "./table.js";
 import type { Tables } from "./tables.js";
@@ -15,6 +17,8 @@ import type { Tables } from "./tables.js";
 export interface ForEachContext extends SourceContext {
   /** One for the whole compile. */
   readonly tables: Tables;
+  /** What reads the rows, and so says how their headers are spelt. */
+  readonly config?: Node;
   /** Set on a group or a task, where `max_active`, `tolerate_failures` and run-time rows are allowed. */
   readonly lanes?: {
     /** Whether this value of `rows` is known only at run time. By default, `+task` and `${{ }}` text are. */
@@ -69,7 +73,7 @@ export function readForEach(node: Node, context: ForEachContext): ForEach | unde
       : diagnostics.error(node, '"for_each" needs "rows".');
   }
   const fields = { rows, ...others };
-  const rules = readRules(fields, diagnostics);
+  let rules = readRules(fields, diagnostics);
   if (lanes && (lanes.isRunTime ?? isRunTimeText)(rows)) {
     return diagnostics.errorCount > errorsBefore ? undefined : { rules, fields };
   }
@@ -79,6 +83,8 @@ export function readForEach(node: Node, context: ForEachContext): ForEach | unde
   }
 
   const source = readSource(rows, context);
+  const spellings = source && spellingsFor(source, rules, context);
+  if (spellings?.length) rules = { ...rules, spellings };
   const loaded = source && load(source, rules, context);
   if (loaded?.columns && fields.where) checkWhereColumns(fields.where, rules, loaded.columns, diagnostics);
   return diagnostics.errorCount > errorsBefore ? undefined : { rules, fields, loaded };
@@ -108,7 +114,23 @@ function readWhere(node: Node, diagnostics: Diagnostics): string | undefined {
   if (text === undefined) return undefined;
   const where = /^\$?\{\{(.*)\}\}$/s.exec(text)?.[1]?.trim() ?? text;
   const fault = checkExpression(where);
-  return fault ? diagnostics.error(node, `"where" is not an expression: ${fault.message}.`) : where;
+  return fault ? diagnostics.error(node, `"where" is not an expression: ${fault.message}`) : where;
+}
+
+/** A header is found in any letter case, whether its column is declared or only read. */
+function spellingsFor(source: RowSource, rules: RowRules, context: ForEachContext): string[] {
+  const { as, where } = rules;
+  const read = [
+    ...columnsReadIn(context.config, as),
+    ...(where ? columnsReadBy(`\${{ ${where} }}`, as) : []),
+  ];
+  const declared = declaredNames(rules);
+  if (read.every((name) => declared.includes(name))) return [];
+  const columns = load(source, rules, { ...context, diagnostics: new Diagnostics() })?.columns ?? [];
+  return respeltColumns(
+    read,
+    columns.filter((name) => !declared.includes(name)),
+  );
 }
 
 function load(

@@ -1,8 +1,7 @@
 import { showCell } from "../../core/cells.js";
-import { nameMatcher } from "../../core/column-names.js";
 import { decimalMarkOf, readNumber } from "../../core/numbers.js";
 import { Fault } from "../../core/reading.js";
-import { brokenRow, declaredNames, rowMaker } from "../../core/row-types.js";
+import { brokenRow, declaredNames, headerMatcher, rowMaker } from "../../core/row-types.js";
 import type { Column, RowRules } from "../../model/columns.js";
 import { mappingOf, type Value } from "../../model/value.js";
 import type { Source } from "../yaml/index.js";
@@ -63,7 +62,7 @@ export function tableOfGrid(grid: Grid, rules: RowRules): Table {
 function readHeadings(header: GridRow, file: string, rules: RowRules): Heading[] {
   const at = lineOf(file, header.line);
   if (header.fault) throw new TableError(`The header cannot be read: ${header.fault}.`, at);
-  const match = nameMatcher(declaredNames(rules));
+  const match = headerMatcher(rules);
   const headings = new Map<string, Heading>();
   header.cells.forEach((cell, index) => {
     const name = match(cell.trim());

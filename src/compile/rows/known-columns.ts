@@ -1,5 +1,10 @@
-import { nameMatcher } from "../../core/column-names.js";
-import { declaredNames, faultOfRow, MAPPING_COLUMNS, soleColumnOf } from "../../core/row-types.js";
+import {
+  declaredNames,
+  faultOfRow,
+  headerMatcher,
+  MAPPING_COLUMNS,
+  soleColumnOf,
+} from "../../core/row-types.js";
 import type { RowRules } from "../../model/columns.js";
 import { didYouMean, nearest } from "../../model/suggest.js";
 import { entriesOf } from "../../model/value.js";
@@ -55,7 +60,7 @@ export function describeColumns(names: readonly string[]): string {
 }
 
 function firstRowOfEachName({ rows }: Table, rules: RowRules): Map<string, number> | undefined {
-  const match = nameMatcher(declaredNames(rules));
+  const match = headerMatcher(rules);
   const soleColumn = soleColumnOf(rules, rows.rowKeys !== undefined);
   let found: Map<string, number> | undefined;
   for (const [position, row] of rows.entries()) {

@@ -1,5 +1,4 @@
-import { nameMatcher } from "../../core/column-names.js";
-import { brokenRow, declaredNames, soleColumnOf } from "../../core/row-types.js";
+import { brokenRow, headerMatcher, soleColumnOf } from "../../core/row-types.js";
 import type { ColumnType, RowRules } from "../../model/columns.js";
 import type { Diagnostic } from "../../model/diagnostic.js";
 import { didYouMean } from "../../model/suggest.js";
@@ -12,6 +11,7 @@ import {
   isNull,
   type Node,
   positionOf,
+  type Scalar,
   valueOfNode,
   yamlReading,
 } from "../yaml/index.js";
@@ -98,14 +98,18 @@ export function tableOfNode(node: Node, rules: RowRules, faultOf: NodeFaults): T
 
 /** Gives a function that reads a row, taking each bare scalar as the type that its column wants. */
 function rowReader(rules: RowRules, isKeyed: boolean): (item: Node) => { row: Value; fault?: string } {
-  const match = nameMatcher(declaredNames(rules));
+  const match = headerMatcher(rules);
   const types = new Map(rules.columns?.map(({ name, type }) => [name, type]));
   const soleColumn = soleColumnOf(rules, isKeyed);
 
   let faults = new Diagnostics();
   const readCell = (name: string | undefined, cell: Node): Value => {
     const isKey = name !== undefined && name === rules.key;
-    if (isKey && cell.kind === "scalar" && isAmbiguous(cell)) return cell.text;
+    if (isKey && cell.kind === "scalar" && (isAmbiguous(cell) || losesZeros(cell))) return cell.text;
+    if (name === undefined && cell.kind === "scalar" && losesZeros(cell)) {
+      const hint = `Write "${cell.text}" in quotes, or write ${Number(cell.text)}.`;
+      faults.error(cell, `Bare ${cell.text} could be text, or the number ${Number(cell.text)}.`, { hint });
+    }
     return cellOfNode(cell, name === undefined ? undefined : types.get(name), faults);
   };
   return (item) => {
@@ -118,6 +122,11 @@ function rowReader(rules: RowRules, isKeyed: boolean): (item: Node) => { row: Va
     faults = new Diagnostics();
     return { row, fault: [first.message, first.hint].filter(Boolean).join(" ").replace(/\.$/, "") };
   };
+}
+
+/** As a number, the version `3.10` would name its row `3.1`. */
+function losesZeros({ plain, text }: Scalar): boolean {
+  return plain && /^\d+\.\d+0$/.test(text);
 }
 
 /** A node as a cell of a column of this type, which `checkRows` can then judge. */

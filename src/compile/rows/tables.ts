@@ -56,7 +56,9 @@ export class Tables {
       case "file": {
         const identity = JSON.stringify([source.file, source.sheet, source.under]);
         const build = once(this.#opened, identity, () => openFile(source, this.options.limits));
-        return once(this.#built, JSON.stringify([identity, rules.key, rules.columns]), () => build(rules));
+        return once(this.#built, JSON.stringify([identity, rules.key, rules.columns, rules.spellings]), () =>
+          build(rules),
+        );
       }
     }
   }

@@ -84,7 +84,11 @@ const REPLACEMENTS: readonly (readonly [prefix: string, replacement: string])[] 
 ];
 const UNSUPPORTED = /^(?:inlets|outlets|(?:inlet|outlet|triggering_\w+)_events|prev_\w+_success)$/;
 
-function explain(name: string): string | undefined {
+export function builtInNames(airflow2Names: boolean): string[] {
+  return [...NAMES.keys(), ...(airflow2Names ? AIRFLOW_2_NAMES.keys() : [])];
+}
+
+export function explainName(name: string): string | undefined {
   if (name === "conf") return "A run's conf is dag_run.conf.";
   if (UNSUPPORTED.test(name)) return "dagfleet does not provide it.";
   if (!AIRFLOW_2_NAMES.has(name)) return undefined;
@@ -107,6 +111,6 @@ export function contextNames(context: Context, rows: Names): Names {
       return macro === undefined ? undefined : context.readArg(macro, undefined);
     },
     list: () => [...rows.list(), ...NAMES.keys(), ...Object.keys(macros ?? {})],
-    explain,
+    explain: explainName,
   };
 }

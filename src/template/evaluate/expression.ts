@@ -1,7 +1,7 @@
 import { fail, TemplateError } from "../error.js";
 import { applyFilter, applyTest } from "../filters/index.js";
 import { asString, NO_KEYWORDS } from "../python/arguments.js";
-import { ascend, descend } from "../python/budget.js";
+import { ascend, deeper, descend } from "../python/budget.js";
 import { isTrue } from "../python/compare.js";
 import { itemsIn, pairsIn, slice } from "../python/sequences.js";
 import { joinText, toText } from "../python/text.js";
@@ -10,6 +10,7 @@ import type { Application, Argument, Expression, ExpressionOf } from "../syntax/
 import { call, getItem, getMethod } from "./access.js";
 import type { Frame } from "./frame.js";
 import { binary, COMPARISONS, signed } from "./operators.js";
+import { checkArithmetic, checkComparison, checkTruth, type Operand, operandOf } from "./untyped-cells.js";
 
 export function evaluate(node: Expression, frame: Frame): Py {
   try {
@@ -22,6 +23,19 @@ export function evaluate(node: Expression, frame: Frame): Py {
     if (error instanceof TemplateError) error.place(node.at);
     throw error;
   }
+}
+
+/** Whether a condition is true. */
+export function holds(node: Expression, frame: Frame): boolean {
+  if (node.kind === "binary" && (node.operator === "and" || node.operator === "or")) {
+    const { operator, left, right } = node;
+    return deeper(() =>
+      holds(left, frame) === (operator === "and") ? holds(right, frame) : operator === "or",
+    );
+  }
+  const value = evaluate(node, frame);
+  checkTruth(operandOf(node, value, frame));
+  return isTrue(value);
 }
 
 function evaluateNode(node: Expression, frame: Frame): Py {
@@ -46,7 +60,7 @@ function evaluateNode(node: Expression, frame: Frame): Py {
     case "test":
       return applyTest(node.name, evaluate(node.of, frame), ...evaluateArguments(node.args, frame));
     case "not":
-      return !isTrue(evaluate(node.of, frame));
+      return !holds(node.of, frame);
     case "negative":
     case "positive":
       return signed(node.kind === "negative" ? -1n : 1n, evaluate(node.of, frame));
@@ -55,7 +69,7 @@ function evaluateNode(node: Expression, frame: Frame): Py {
     case "compare":
       return evaluateComparison(node, frame);
     case "choice":
-      if (isTrue(evaluate(node.test, frame))) return evaluate(node.yes, frame);
+      if (holds(node.test, frame)) return evaluate(node.yes, frame);
       return node.no
         ? evaluate(node.no, frame)
         : new Undefined(() => 'This "if" was false, and has no "else".', true);
@@ -81,16 +95,22 @@ function evaluateCallee(node: Expression, frame: Frame): Py {
 
 function evaluateBinary({ operator, left, right }: ExpressionOf<"binary">, frame: Frame): Py {
   const first = evaluate(left, frame);
-  if (operator !== "and" && operator !== "or") return binary(operator, first, evaluate(right, frame));
-  return isTrue(first) === (operator === "and") ? evaluate(right, frame) : first;
+  if (operator === "and") checkTruth(operandOf(left, first, frame));
+  if (operator === "and" || operator === "or")
+    return isTrue(first) === (operator === "and") ? evaluate(right, frame) : first;
+  const second = evaluate(right, frame);
+  checkArithmetic(operator, operandOf(left, first, frame), operandOf(right, second, frame));
+  return binary(operator, first, second);
 }
 
 function evaluateComparison({ operators, items }: ExpressionOf<"compare">, frame: Frame): boolean {
-  let right = evaluate(items[0] as Expression, frame);
+  const read = (node: Expression): Operand => operandOf(node, evaluate(node, frame), frame);
+  let right = read(items[0] as Expression);
   return operators.every((operator, index) => {
     const left = right;
-    right = evaluate(items[index + 1] as Expression, frame);
-    return COMPARISONS[operator](left, right);
+    right = read(items[index + 1] as Expression);
+    checkComparison(operator, left, right);
+    return COMPARISONS[operator](left.value, right.value);
   });
 }
 

@@ -2,13 +2,12 @@ import { didYouMean } from "../../model/suggest.js";
 import { fail, TemplateError } from "../error.js";
 import { asString } from "../python/arguments.js";
 import { ascend, descend, spend } from "../python/budget.js";
-import { isTrue } from "../python/compare.js";
 import { Module, PyFunction } from "../python/objects.js";
 import { itemsIn, unpack } from "../python/sequences.js";
 import { type Keywords, type Py, plain, typeName, Undefined } from "../python/types.js";
 import { parseJinja, parseTemplate } from "../syntax/parse.js";
 import type { Body, Statement, StatementOf, Target } from "../syntax/tree.js";
-import { evaluate, filtered } from "./expression.js";
+import { evaluate, filtered, holds } from "./expression.js";
 import { Frame, type World } from "./frame.js";
 import { Namespace } from "./globals.js";
 import { type LoopState, loopObject } from "./loop.js";
@@ -45,7 +44,7 @@ function executeOne(statement: Statement, frame: Frame, sink: Sink): unknown {
     case "do":
       return evaluate(statement.value, frame);
     case "if": {
-      const branch = statement.branches.find(({ test }) => isTrue(evaluate(test, frame)));
+      const branch = statement.branches.find(({ test }) => holds(test, frame));
       return execute(branch?.body ?? statement.otherwise, frame, sink);
     }
     case "for":
@@ -99,9 +98,7 @@ function executeFor(
     assign(target, item, inner);
     return inner;
   };
-  const items = itemsIn(evaluate(value, frame)).filter(
-    (item) => !test || isTrue(evaluate(test, frameFor(item))),
-  );
+  const items = itemsIn(evaluate(value, frame)).filter((item) => !test || holds(test, frameFor(item)));
   const state: LoopState = { items, index: 0 };
   const loop = loopObject(state);
   for (const [index, item] of items.entries()) {

@@ -16,7 +16,6 @@ import { TEXT_FILTERS } from "./text.js";
 const UNSUPPORTED_FILTERS = ["pprint", "striptags", "urlize", "wordwrap", "xmlattr"];
 
 export function applyFilter(name: string, value: Py, args: readonly Py[], keywords: Keywords): Py {
-  if (UNSUPPORTED_FILTERS.includes(name)) fail(`The filter "${name}" is not supported.`);
   return find(FILTERS, "filter", name)([value, ...args], keywords, name);
 }
 
@@ -24,12 +23,18 @@ export function applyTest(name: string, value: Py, args: readonly Py[], keywords
   return isTrue(find(TESTS, "test", name)([value, ...args], keywords, name));
 }
 
-function find(functions: Library, kind: string, name: string): Callable {
+function find(functions: Library, kind: "filter" | "test", name: string): Callable {
   spend(2);
-  return (
-    functions.get(name) ??
-    fail(`There is no ${kind} "${name.slice(0, 60)}".${didYouMean(name, functions.keys())}`)
-  );
+  return functions.get(name) ?? fail(applicationFault(kind, name) ?? "");
+}
+
+/** Why there is no such filter or test, if there is none. */
+export function applicationFault(kind: "filter" | "test", name: string): string | undefined {
+  const functions = kind === "filter" ? FILTERS : TESTS;
+  if (functions.has(name)) return undefined;
+  if (kind === "filter" && UNSUPPORTED_FILTERS.includes(name))
+    return `The filter "${name}" is not supported.`;
+  return `There is no ${kind} "${name.slice(0, 60)}".${didYouMean(name, functions.keys())}`;
 }
 
 /** As in Jinja, None has no items here. */

@@ -37,7 +37,7 @@ export function assembleCommand(pieces: readonly Piece[]): string {
   return fillHoles(source, (index) => written(slots[index] as Slot));
 }
 
-function scan(source: string, holes: readonly Hole[]): Findings {
+export function scan(source: string, holes: readonly Hole[]): Findings {
   const findings = new Findings(source, holes);
   try {
     scanScript(source, findings);

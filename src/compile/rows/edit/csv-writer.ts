@@ -1,5 +1,4 @@
-import { nameMatcher } from "../../../core/column-names.js";
-import { declaredNames } from "../../../core/row-types.js";
+import { headerMatcher } from "../../../core/row-types.js";
 import type { RowRules } from "../../../model/columns.js";
 import { type Edit, Lines } from "../../convert/text.js";
 import { placeAt, positionOf } from "../../yaml/index.js";
@@ -27,7 +26,7 @@ export class CsvWriter implements RowWriter {
     this.lines = new Lines(text);
     this.separator = grid.separator ?? ",";
     this.header = this.rowOn(table.headerAt?.line);
-    const match = nameMatcher(declaredNames(rules));
+    const match = headerMatcher(rules);
     this.indexes = new Map(this.header.cells.map((cell, index) => [match(cell.trim()), index]));
   }
 

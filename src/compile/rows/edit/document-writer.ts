@@ -1,5 +1,4 @@
-import { nameMatcher } from "../../../core/column-names.js";
-import { declaredNames, MAPPING_COLUMNS, soleColumnOf } from "../../../core/row-types.js";
+import { headerMatcher, MAPPING_COLUMNS, soleColumnOf } from "../../../core/row-types.js";
 import type { RowRules } from "../../../model/columns.js";
 import type { Edit } from "../../convert/text.js";
 import type { Collections } from "./collections.js";
@@ -32,7 +31,7 @@ export class DocumentWriter implements RowWriter {
   ) {
     this.rows = place.rows;
     const isKeyed = this.rows.kind === "mapping";
-    this.match = nameMatcher(declaredNames(rules));
+    this.match = headerMatcher(rules);
     this.keyColumn = isKeyed ? (rules.key ?? MAPPING_COLUMNS.key) : undefined;
     this.soleColumn = soleColumnOf(rules, isKeyed) ?? MAPPING_COLUMNS.value;
   }

@@ -1,6 +1,11 @@
 import { cellText, isScalar } from "../../../core/cells.js";
-import { nameMatcher } from "../../../core/column-names.js";
-import { declaredNames, faultOfRow, MAPPING_COLUMNS, soleColumnOf } from "../../../core/row-types.js";
+import {
+  declaredNames,
+  faultOfRow,
+  headerMatcher,
+  MAPPING_COLUMNS,
+  soleColumnOf,
+} from "../../../core/row-types.js";
 import { type CheckedRow, checkRows } from "../../../core/rows.js";
 import type { Column, ColumnType, RowRules } from "../../../model/columns.js";
 import { entriesOf, tagOf, type Value } from "../../../model/value.js";
@@ -30,7 +35,7 @@ export class WrittenTable {
   ) {
     this.rules = { ...rules, where: undefined };
     ({ rows: this.rows, duplicates: this.duplicates } = checkRows(table.rows, this.rules));
-    this.match = nameMatcher(declaredNames(rules));
+    this.match = headerMatcher(rules);
     const keyColumn = table.rows.rowKeys ? [rules.key ?? MAPPING_COLUMNS.key] : [];
     const names = new Set([...keyColumn, ...known, ...declaredNames(rules)]);
     this.columns = [...(names.size > 0 ? names : [MAPPING_COLUMNS.value])].map((name) => {
