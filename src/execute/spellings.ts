@@ -2,6 +2,8 @@ import { SHORTEST_SECRET } from "../model/sensitive.js";
 
 /** A piece of a secret that is any shorter could well be innocent text. */
 const SHORTEST_PIECE = 8;
+/** Default passwords that are no secret, and that logs and data are full of. */
+const WELL_KNOWN = ["airflow", "dagfleet", "postgres"];
 
 const hex = (code: number, digits: number): string => code.toString(16).padStart(digits, "0");
 const doubled = (text: string): string => text.replaceAll("\\", "\\\\");
@@ -10,7 +12,7 @@ const json = (text: string): string => JSON.stringify(text).slice(1, -1);
 /** The ways in which programs print a secret. */
 export function spellingsOf(secret: string): string[] {
   const text = Buffer.from(secret.trim()).toString();
-  if (text.length < SHORTEST_SECRET) return [];
+  if (text.length < SHORTEST_SECRET || WELL_KNOWN.includes(text)) return [];
   // A key of many lines is printed line by line, indented or with a prefix.
   const lines = text.split("\n").map((line) => line.trim());
   const pieces = [...lines, ...base64Runs(text)].filter(({ length }) => length >= SHORTEST_PIECE);
@@ -23,6 +25,7 @@ function inUrls(text: string): string[] {
   const strict = loose.replace(/[!'()*]/g, (sign) => `%${hex(sign.charCodeAt(0), 2).toUpperCase()}`);
   return [
     loose,
+    loose.replaceAll("'", "%27"),
     strict,
     strict.replaceAll("%2F", "/"),
     strict.replaceAll("%20", "+"),
@@ -45,7 +48,7 @@ function inQuotes(text: string): string[] {
     json(json(text)),
     json(asciiJson),
     text.replaceAll("'", "'\\''"),
-    text.replaceAll("'", "''"),
+    ...[text, doubled(text)].flatMap((one) => [one.replaceAll("'", "''"), one.replace(/['%]/g, "$&$&")]),
   ];
 }
 

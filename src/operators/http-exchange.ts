@@ -40,7 +40,8 @@ export async function exchange(
   const options = { method: method.toUpperCase(), data: (data ?? null) as Value, wantsBody };
   const { request, checksStatus } = prepareRequest(work, connection, options);
   const result = await work.callClient("http", request);
-  const line = `${request.method} ${request.url}`;
+  // A query often holds a key or a signature.
+  const line = `${request.method} ${request.url.split("?")[0]}`;
   if (result.kind === "failed") return { ...result, error: `${line}: ${result.error}` };
   if (result.kind !== "returned") return result;
   const response = result.value as HttpResponse;

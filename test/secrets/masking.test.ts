@@ -44,6 +44,12 @@ test("however the writes fall, the log is what masking the whole gives", () => {
   fc.assert(property, { seed: 1, numRuns: 400 });
 });
 
+test("a secret is masked as it is quoted in SQL, and a default password is none", () => {
+  expect(new Masker(["it's 5%", "postgres"]).text("postgres: 'it''s 5%' 'it''s 5%%'")).toBe(
+    "postgres: '***' '***'",
+  );
+});
+
 test("a whole line is not held back", () => {
   expect(String(new MaskedStream(new Masker([SECRET])).take(Buffer.from("a line\n")))).toBe("a line\n");
 });
