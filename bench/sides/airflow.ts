@@ -46,7 +46,7 @@ function airflowRun({ workload, size, figure }: Job): Measurement<Airflow> {
 }
 
 export const airflowFanout = airflowRun(JOBS.fanout);
-export const airflowStages = airflowRun(JOBS.stages);
+export const airflowStages = { ...airflowRun(JOBS.stages), repeats: 2 };
 export const airflowChain = airflowRun(JOBS.chain);
 
 /** From an empty database, on a PostgreSQL that is already up. */
@@ -55,6 +55,7 @@ export function airflowFirstRun(job: Job): Measurement {
     side: "airflow",
     size: job.size,
     describe: job.workload.describe,
+    repeats: 2,
     async measure({ folder, size }) {
       await airflowPython();
       await addDag(folder, job, size);
@@ -74,6 +75,7 @@ export function airflowList(size: Size): Measurement {
     side: "airflow",
     size,
     describe: (size) => `${count(size)} DAGs from YAML`,
+    repeats: 2,
     async measure({ folder, size }) {
       const [dags, listed] = [path.join(folder, "dags"), path.join(folder, "listed.json")];
       await writeShared("fleet", dags, size);

@@ -1,5 +1,6 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
+import { rootCertificates } from "node:tls";
 import { requestJson } from "../harness/http.js";
 import { inRepo } from "../harness/paths.js";
 import { start, whileUp } from "../harness/processes.js";
@@ -39,7 +40,16 @@ const prefectPython = (): Promise<string> => peerPython("prefect", ["prefect"]);
 async function startPrefect(home: string): Promise<RunFlow> {
   const [python, port] = [await prefectPython(), await freePort()];
   const api = `http://127.0.0.1:${port}/api`;
-  const options = { cwd: home, env: { ...SETTINGS, PREFECT_HOME: home, PREFECT_API_URL: api } };
+  // Each new client reads the trusted certificates, even for plain HTTP. The full list would be most of a pooled task.
+  const certificates = path.join(home, "certificates.pem");
+  writeFileSync(certificates, rootCertificates[0] ?? "");
+  const env = {
+    ...SETTINGS,
+    PREFECT_HOME: home,
+    PREFECT_API_URL: api,
+    PREFECT_API_SSL_CERT_FILE: certificates,
+  };
+  const options = { cwd: home, env };
   const server = await start(
     [python, "-m", "prefect", "server", "start", "--host", "127.0.0.1", "--port", String(port)],
     options,
@@ -93,6 +103,7 @@ function prefectRun({ workload, size, figure }: Job, isolation: Isolation): Meas
     variant: isolation === "threads" ? "threads" : "process pool",
     size,
     describe: workload.describe,
+    repeats: 2,
     service: warmPrefect,
     async measure({ size }, runFlow) {
       const flowRun = await runFlow(workload, size, isolation, "warm");
@@ -106,9 +117,9 @@ function bothWays(job: Job): Record<Isolation, Measurement> {
   return { threads: prefectRun(job, "threads"), processes: prefectRun(job, "processes") };
 }
 
-export const prefectFanout = bothWays({ workload: fanout, size: [200, 10], figure: perSecond });
-export const prefectStages = bothWays({ workload: stages, size: [20, 2], figure: perSecond });
-export const prefectChain = bothWays({ workload: chain, size: [50, 3], figure: millisecondsEach });
+export const prefectFanout = bothWays({ workload: fanout, size: [100, 5], figure: perSecond });
+export const prefectStages = bothWays({ workload: stages, size: [10, 2], figure: perSecond });
+export const prefectChain = bothWays({ workload: chain, size: [20, 3], figure: millisecondsEach });
 
 /** From an empty home folder: the server's start, then the whole of the flow's process. */
 export function prefectFirstRun({ workload, size, figure }: Job): Measurement {
@@ -117,6 +128,7 @@ export function prefectFirstRun({ workload, size, figure }: Job): Measurement {
     variant: "threads",
     size,
     describe: workload.describe,
+    repeats: 2,
     async measure({ folder, size }) {
       await prefectPython();
       const elapsed = stopwatch();
