@@ -16,7 +16,7 @@ export function publish(docs: string, fresh: readonly Result[], order: readonly 
   const kept = lines.filter(Boolean).map((line): Result => JSON.parse(line));
   const results = mergeResults(kept, fresh, order);
   if (results.length === 0) return;
-  const figures = `![dagfleet's lead over each peer](performance.svg)\n\n${tableOf(results)}\n`;
+  const figures = `\n![dagfleet's lead over each peer](performance.svg)\n\n${tableOf(results)}\n\n`;
   writeFileSync(file("jsonl"), results.map((result) => `${JSON.stringify(result)}\n`).join(""));
   writeFileSync(file("svg"), chartOf(results));
   writeFileSync(
