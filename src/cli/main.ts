@@ -3,9 +3,10 @@ import { CommanderError } from "commander";
 import { EXIT } from "./exit.js";
 import { createProgram } from "./program.js";
 
-// A reader such as `head` may leave early, and a run must still end in good order.
+// A reader such as `head` may leave early, or a log's disk fill up, and the work must still go on in good order.
 for (const stream of [process.stdout, process.stderr]) {
   stream.on("error", (error: NodeJS.ErrnoException) => {
+    if (stream === process.stderr && (error.code === "ENOSPC" || error.code === "EDQUOT")) return;
     if (error.code !== "EPIPE" && error.code !== "EIO") throw error;
   });
 }

@@ -27,10 +27,8 @@ export async function findRun(store: Store, runId: string): Promise<RunRecord> {
 }
 
 /** An engine holds the lock named after it for as long as it lives. */
-export async function isAlive(store: Store, engineId: string): Promise<boolean> {
-  const lock = await store.tryLock(engineId);
-  await lock?.release();
-  return lock === undefined;
+export function isAlive(store: Store, engineId: string): Promise<boolean> {
+  return store.isHeld(engineId);
 }
 
 export async function isDriven(store: Store, { endedAt, owner }: RunRecord): Promise<boolean> {

@@ -17,6 +17,24 @@ export interface Backfill {
   readonly conf?: Value;
 }
 
+/** Leaves out the scheduled runs whose dates a backfill has taken already, as while the DAG was paused. */
+export async function withoutBackfilled(
+  store: Store,
+  requests: readonly RunRequest[],
+): Promise<RunRequest[]> {
+  const scheduled = requests.filter(({ type }) => type === "scheduled");
+  const taken = new Set<RunRequest>();
+  for (const date of new Set(scheduled.map(({ logicalDate }) => logicalDate as number))) {
+    const due = scheduled.filter(({ logicalDate }) => logicalDate === date);
+    const dagIds = await store.runs.backfilled(
+      due.map(({ dag }) => dag.id),
+      date,
+    );
+    for (const request of due) if (dagIds.has(request.dag.id)) taken.add(request);
+  }
+  return requests.filter((request) => !taken.has(request));
+}
+
 /** The runs that a backfill would create, and how many dates it would leave alone. Writes nothing. */
 export async function planBackfill(
   store: Store,

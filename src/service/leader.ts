@@ -1,4 +1,3 @@
-import type { Clock } from "../engine/clock.js";
 import { Engine } from "../engine/engine.js";
 import { Loop } from "../engine/loop.js";
 import type { EngineOptions } from "../engine/options.js";
@@ -9,10 +8,12 @@ import type { Store } from "../store/store.js";
 import type { Catalog, DeployedDag } from "./catalog.js";
 import type { Duty } from "./duty.js";
 import { answerMail } from "./mailbox.js";
+import { patiently } from "./patiently.js";
 import { Scheduler } from "./scheduler.js";
 
 const RUNS_PER_TAKE_OVER = 500;
 const RETRY_AFTER_MS = 1000;
+const WATCH_OTHERS_EVERY_MS = 2000;
 
 /** The work that only one server does at a time: it fires schedules, and drives every run that has no driver. */
 export class Leader {
@@ -20,15 +21,19 @@ export class Leader {
   readonly failure: Promise<never>;
   private readonly errands = new Loop(() => this.runErrands());
   private duties: readonly Duty[] = [];
+  private readonly tryErrands: () => Promise<boolean>;
+  /** A `dagfleet run` that began before this server may be killed, and nothing announces that. */
+  private othersDrive = false;
+  private cancelAlarm = (): void => {};
   private stopListening = (): void => {};
 
   private constructor(
-    private readonly store: Store,
-    private readonly clock: Clock,
+    private readonly options: EngineOptions,
     private readonly catalog: Catalog,
     readonly engine: Engine,
     readonly scheduler: Scheduler,
   ) {
+    this.tryErrands = patiently(options, () => this.seeToStore());
     this.failure = Promise.race([engine.failure, scheduler.failure, this.errands.failure]);
     this.failure.catch(() => {});
   }
@@ -40,7 +45,7 @@ export class Leader {
     dags: string,
     startDuties: (leader: Leader) => Promise<Duty[]> = async () => [],
   ): Promise<Leader> {
-    const { store, clock } = options;
+    const { store } = options;
     const find = async (dagId: string): Promise<DeployedDag | undefined> => {
       const deployed = catalog.dags.get(dagId);
       return deployed?.retiredAt === null ? deployed : undefined;
@@ -50,9 +55,10 @@ export class Leader {
     try {
       await store.notes.set("leader", { engineId: engine.id, dags });
       // Before any is scheduled, so that they count against `max_active_runs`.
-      await takeOver(engine, catalog, await abandonedRuns(store, catalog));
-      const scheduler = await Scheduler.create({ store, clock, engine, catalog });
-      leader = new Leader(store, clock, catalog, engine, scheduler);
+      const othersDrive = await takeOverAbandoned(store, engine, catalog);
+      const scheduler = await Scheduler.create({ ...options, engine, catalog });
+      leader = new Leader(options, catalog, engine, scheduler);
+      leader.othersDrive = othersDrive;
       const { errands } = leader;
       leader.stopListening = await store.bell.listen(() => errands.wake());
       leader.duties = await startDuties(leader);
@@ -80,29 +86,47 @@ export class Leader {
       this.scheduler.stop(),
       ...this.duties.map((duty) => duty.stop()),
     ]);
+    this.cancelAlarm();
+  }
+
+  private async runErrands(): Promise<void> {
+    const { clock } = this.options;
+    this.cancelAlarm();
+    const wentThrough = await this.tryErrands();
+    if (wentThrough && !this.othersDrive) return;
+    const wait = wentThrough ? WATCH_OTHERS_EVERY_MS : RETRY_AFTER_MS;
+    this.cancelAlarm = clock.setAlarm(clock.now() + wait, () => this.errands.wake());
   }
 
   /** Sees to what other processes have left in the store. */
-  private async runErrands(): Promise<void> {
-    try {
-      await this.catalog.refresh();
-      await takeOver(this.engine, this.catalog, await this.store.runs.unfinished({ unowned: true }));
-      await answerMail(this.store, this.engine);
-    } catch (error) {
-      if (!this.store.isPassingFault(error)) throw error;
-      this.clock.setAlarm(this.clock.now() + RETRY_AFTER_MS, () => this.errands.wake());
-    }
+  private async seeToStore(): Promise<void> {
+    const { engine, catalog } = this;
+    const { store } = this.options;
+    await catalog.refresh();
+    await takeOver(engine, catalog, await store.runs.unfinished({ unowned: true }));
+    if (this.othersDrive) this.othersDrive = await takeOverAbandoned(store, engine, catalog);
+    await answerMail(store, engine);
   }
 }
 
-/** A run of a DAG that was never deployed here came from another folder, whose code this server lacks. */
-async function abandonedRuns(store: Store, catalog: Catalog): Promise<RunRecord[]> {
-  const runs = (await store.runs.unfinished()).filter(({ dagId }) => catalog.dags.has(dagId));
+/**
+ * Resolves to whether other processes still drive any runs. A run of a DAG that was never deployed here is
+ * left alone: it came from another folder, whose code this server lacks.
+ */
+async function takeOverAbandoned(store: Store, engine: Engine, catalog: Catalog): Promise<boolean> {
+  const runs = (await store.runs.unfinished()).filter(
+    ({ dagId, owner }) => owner !== engine.id && catalog.dags.has(dagId),
+  );
   const living = new Set<string | null>();
   for (const owner of new Set(runs.map((run) => run.owner))) {
     if (owner !== null && (await isAlive(store, owner))) living.add(owner);
   }
-  return runs.filter(({ owner }) => !living.has(owner));
+  await takeOver(
+    engine,
+    catalog,
+    runs.filter(({ owner }) => !living.has(owner)),
+  );
+  return living.size > 0;
 }
 
 async function takeOver(engine: Engine, { dags }: Catalog, runs: readonly RunRecord[]): Promise<void> {

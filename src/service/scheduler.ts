@@ -1,26 +1,25 @@
 import { assetsIn, isMet } from "../core/assets.js";
 import { nextRun } from "../core/timetable/index.js";
-import type { Clock } from "../engine/clock.js";
 import { updatedAssets } from "../engine/commit.js";
 import type { Engine } from "../engine/engine.js";
 import { Loop } from "../engine/loop.js";
 import type { RunRequest } from "../engine/new-run.js";
+import type { EngineOptions } from "../engine/options.js";
 import { type Timer, Timers } from "../engine/timers.js";
 import type { Dag } from "../model/dag.js";
 import type { RunDates, ScheduleState } from "../model/records.js";
-import type { Store } from "../store/store.js";
+import { withoutBackfilled } from "./backfill.js";
 import type { Catalog, DeployedDag } from "./catalog.js";
+import { patiently } from "./patiently.js";
 
 /** Keeps a step short, so that the API answers while a whole fleet falls due. */
 const DAGS_PER_STEP = 200;
 const ASSET_EVENTS_PER_STEP = 1000;
 const RETRY_AFTER_MS = 1000;
 
-export interface SchedulerParts {
-  readonly store: Store;
+export interface SchedulerParts extends Pick<EngineOptions, "store" | "clock" | "patience"> {
   readonly engine: Engine;
   readonly catalog: Catalog;
-  readonly clock: Clock;
 }
 
 /** Hears how schedules fare. */
@@ -49,6 +48,7 @@ export class Scheduler {
   private readonly resumed = new Set<string>();
   private watcher: ScheduleWatcher | undefined;
   private assetsMayHaveChanged = true;
+  private readonly tryToSchedule: () => Promise<boolean>;
   private readonly detach: readonly (() => void)[];
 
   private constructor(
@@ -58,6 +58,10 @@ export class Scheduler {
   ) {
     const { catalog, engine, clock } = parts;
     this.timers = new Timers(clock, () => this.loop.wake());
+    this.tryToSchedule = patiently(parts, async () => {
+      if (this.assetsMayHaveChanged) await this.takeAssetEvents();
+      await this.createDueRuns();
+    });
     this.detach = [
       catalog.onChange((changed) => {
         for (const { dagId } of changed) this.resumed.add(dagId);
@@ -118,13 +122,9 @@ export class Scheduler {
   }
 
   private async step(): Promise<void> {
-    const { clock, store } = this.parts;
+    const { clock } = this.parts;
     this.timers.fireDue(clock.now());
-    try {
-      if (this.assetsMayHaveChanged) await this.takeAssetEvents();
-      await this.createDueRuns();
-    } catch (error) {
-      if (!store.isPassingFault(error)) throw error;
+    if (!(await this.tryToSchedule())) {
       this.timers.arm(clock.now() + RETRY_AFTER_MS);
       return;
     }
@@ -182,7 +182,8 @@ export class Scheduler {
     // Each is looked at again, whether or not this goes through: it may be due again, or needs its next timer.
     for (const { dagId } of moved) this.stirred.add(dagId);
     if (requests.length === 0) return;
-    await this.parts.engine.createRuns(requests, ({ dags }) => dags.saveScheduleStates(moved));
+    const fresh = await withoutBackfilled(this.parts.store, requests);
+    await this.parts.engine.createRuns(fresh, ({ dags }) => dags.saveScheduleStates(moved));
     for (const state of moved) {
       const { dagId, lastScheduled: run } = state;
       const last = this.stateOf(dagId).lastScheduled;

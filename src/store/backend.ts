@@ -11,6 +11,8 @@ export interface Backend {
   readonly schema: SchemaDialect;
   /** A lock that the system frees when its holder dies. Undefined while another holds it. */
   tryLock(name: string): Promise<Lock | undefined>;
+  /** For a lock that is only ever taken once. Asking does not make it seem held to another who asks. */
+  isHeld(name: string): Promise<boolean>;
   readonly bell: Bell;
   /** Writes a consistent copy of the database to a new file. */
   snapshot(file: string): Promise<void>;

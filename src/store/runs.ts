@@ -148,6 +148,18 @@ export class Runs {
     return rows.map(runRecord);
   }
 
+  /** Those of these DAGs that a backfill has given a run with this logical date. */
+  async backfilled(dagIds: readonly string[], logicalDate: number): Promise<Set<string>> {
+    const rows = await this.db
+      .selectFrom("runs")
+      .select("dag_id")
+      .where("dag_id", "in", dagIds)
+      .where("logical_date", "=", logicalDate)
+      .where("type", "=", "backfill")
+      .execute();
+    return new Set(rows.map(({ dag_id }) => dag_id));
+  }
+
   async setCause(serial: number, cause: string): Promise<void> {
     await this.db.updateTable("runs").set({ cause }).where("serial", "=", serial).execute();
   }

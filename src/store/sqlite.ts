@@ -1,4 +1,4 @@
-import { closeSync, mkdirSync, openSync, rmSync, statSync } from "node:fs";
+import { closeSync, existsSync, mkdirSync, openSync, rmSync, statSync } from "node:fs";
 import path from "node:path";
 import Database from "better-sqlite3";
 import { Kysely, type SqliteDatabase, SqliteDialect, type SqliteStatement, sql } from "kysely";
@@ -31,6 +31,7 @@ export function sqliteBackend(home: string): Backend {
       clustered: (table) => table.modifyEnd(sql`without rowid`),
     },
     tryLock: async (name) => tryLock(path.join(locks, name)),
+    isHeld: async (name) => isHeld(path.join(locks, name)),
     bell: fileBell(path.join(home, "bell")),
     snapshot: async (copy) => void database.prepare("vacuum into ?").run(copy),
     isPassingFault: (error) =>
@@ -108,6 +109,22 @@ function tryLock(file: string): Lock | undefined {
       holder.close();
     },
   };
+}
+
+/** Readers keep out no other reader. The file of a holder that has died is cleared away. */
+function isHeld(file: string): boolean {
+  let reader: Database.Database | undefined;
+  try {
+    reader = new Database(file, { readonly: true, timeout: 0 });
+    reader.pragma("schema_version");
+  } catch (error) {
+    if (isBusy(error)) return true;
+    if (existsSync(file)) throw error;
+  } finally {
+    reader?.close();
+  }
+  rmSync(file, { force: true });
+  return false;
 }
 
 function isBusy(error: unknown): boolean {

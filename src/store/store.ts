@@ -129,6 +129,10 @@ export class Store {
     return this.backend.tryLock(name);
   }
 
+  isHeld(name: string): Promise<boolean> {
+    return this.backend.isHeld(name);
+  }
+
   close(): Promise<void> {
     return this.db.destroy();
   }

@@ -1,5 +1,8 @@
+import { writeFileSync } from "node:fs";
 import { expect, test, vi } from "vitest";
 import { FAILURES } from "../../src/engine/clearing.js";
+import { storeRuns } from "../../src/engine/new-run.js";
+import { isAlive } from "../../src/engine/stored-runs.js";
 import { dag, lanes, task } from "../support/model-dags.js";
 import { failed, ok, ScriptedEngine, versioned } from "../support/scripted-engine.js";
 
@@ -96,4 +99,25 @@ test("marking kills a running task, and can settle one that has not been reached
   await rig.clear(id, { tasks: ["a"], markAs: "failed" });
   expect(rig.cancelled).toEqual(["a"]);
   expect((await rig.read(id)).states).toEqual({ a: "failed", b: "success" });
+});
+
+test("a dead engine does not seem alive because another process asks at the same moment", async () => {
+  const { store, engine, home } = await serving();
+  writeFileSync(`${home}/locks/engine-dead`, "");
+  const asked = ["engine-dead", "engine-dead", engine.id, engine.id].map((id) => isAlive(store, id));
+  expect(await Promise.all(asked)).toEqual([false, false, true, true]);
+});
+
+test("a run whose own process is killed after the server has started is taken over", async () => {
+  const rig = await serving();
+  const other = await rig.store.tryLock("engine-other");
+  const [{ id }] = await storeRuns(rig.store, [versioned(chain)], "engine-other", rig.clock.time);
+  await rig.crash();
+  await rig.settle();
+  await rig.wait(5000);
+  expect(rig.names).toEqual([]);
+  await other.release();
+  await rig.wait(5000);
+  await rig.play();
+  expect((await rig.read(id)).state).toBe("success");
 });

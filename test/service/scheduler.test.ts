@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { DEFAULT_LIMITS } from "../../src/model/limits.js";
 import { planBackfill } from "../../src/service/backfill.js";
 import { dag, range, task } from "../support/model-dags.js";
@@ -156,4 +156,35 @@ test("a backfill fills the gaps of a paused DAG, and repeats only what it is tol
     requests: [{ logicalDate: START - 3 * HOUR }],
     alreadyRun: 2,
   });
+});
+
+test("dates that were backfilled while the DAG was paused do not fire again", async () => {
+  const rig = await server();
+  const definition = hourly({ catchup: true, startsPaused: true });
+  await rig.deploy([definition]);
+  await rig.wait(3 * HOUR);
+  const dates = { from: START + HOUR, to: START + 2 * HOUR, rerun: "none" };
+  const context = { now: rig.clock.time, limits: DEFAULT_LIMITS };
+  await rig.control.trigger(
+    (await planBackfill(rig.store, [versioned(definition)], dates, context)).requests,
+  );
+  await setPaused(rig, ["d"], false);
+  await rig.until(async () => (await hoursOf(rig)).includes(3));
+  expect(await hoursOf(rig)).toEqual([0, 1, 2, 3]);
+});
+
+test("a disk that fills up between runs is reported, and the time fires once there is room", async () => {
+  const rig = await server();
+  await rig.deploy([hourly()]);
+  const full = vi
+    .spyOn(rig.store, "transaction")
+    .mockRejectedValue(Object.assign(new Error("full"), { code: "SQLITE_FULL" }));
+  await rig.wait(HOUR);
+  expect(rig.troubles).toEqual(["SQLITE_FULL"]);
+  full.mockRestore();
+  await rig.wait(1000);
+  expect([rig.troubles, await hoursOf(rig)]).toEqual([
+    ["SQLITE_FULL", undefined],
+    [0, 1],
+  ]);
 });
