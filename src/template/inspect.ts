@@ -71,7 +71,7 @@ function rowExpressions(body: Body): Expression[] {
 const ASKS = ["default", "d", "defined", "undefined"];
 
 // A long chain of operators makes a deep tree, so this keeps its own stack.
-function readsOf(expression: Expression): RowRead[] {
+export function readsOf(expression: Expression): RowRead[] {
   const reads: RowRead[] = [];
   const asked = new Set<string>();
   const pending = [expression];

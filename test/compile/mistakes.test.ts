@@ -162,3 +162,18 @@ test("loadYamlDags refuses an option that it does not know", async () => {
   await expect(loadYamlDags({ dags_folder: "x" })).rejects.toThrow('Did you mean "dagsFolder"?');
   await expect(loadYamlDags("x")).rejects.toThrow("takes options");
 });
+
+test.each([
+  ["{{ conn[row.x].password }}", /only enum columns/],
+  ["{% set c = conn.get('db_' ~ row.x) %}", /only enum columns/],
+  ["{{ var.value[row.x] }}", /only enum columns/],
+  ["{{ var.json.get(row.x | lower) }}", /only enum columns/],
+  ["{{ row.y }}", /no column "y"/],
+  [
+    "{{ var.value['limit_' ~ row.x] }} {{ var.value.get('a', row.x) }} {{ conn[row.id].host }} {{ row.y | d(1) }}",
+  ],
+])("Jinja %s is held to the rules for rows", async (jinja, cause) => {
+  const { ids, errors } = await fleet("id,X\na,b\n", ", columns: {id: {enum: [a]}}", `run: "echo ${jinja}"`);
+  expect(errors).toEqual(cause ? matching(cause) : []);
+  expect(ids).toEqual(cause ? [] : ["d_a"]);
+});

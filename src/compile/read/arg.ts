@@ -10,7 +10,7 @@ import { collectionOf, entryOf, type Scalar, valueOfScalar, yamlReading } from "
 import { readCallable } from "./code.js";
 import { isFromCode } from "./final.js";
 import { envValue, renderForFleet, variablesIn, warnOfRowOutsideForEach } from "./resolve.js";
-import { allowOnlyEnums, checkNotHidden, mentionsRow, rowUseOf } from "./row-reads.js";
+import { allowOnlyEnums, checkJinjaRows, checkNotHidden, mentionsRow, rowUseOf } from "./row-reads.js";
 
 /** How the text in an argument is read. */
 export interface ArgMode {
@@ -101,7 +101,6 @@ function readTextArg(written: Scalar, scope: Scope, mode: ArgMode, depth: number
 
 /** The author's text, to be rendered when the task starts. Undefined when a `${{ }}` in it is at fault. */
 export function templateOf(scalar: Scalar, scope: Scope, mode: ArgMode): TemplateArg | undefined {
-  const { pass } = scope;
   if (isFromCode(scalar)) return { $: "template", source: literalTemplate(scalar.text) };
   const hasRows = mentionsRow(scalar, scope);
   if (hasRows) {
@@ -119,17 +118,20 @@ export function templateOf(scalar: Scalar, scope: Scope, mode: ArgMode): Templat
     ...(hasRows && { rows: true }),
     ...(!mode.jinja && { jinja: false }),
   };
-  const fault = scalar.text.includes("{") ? faultOf(template, mode.runsIn ?? scope) : undefined;
-  if (fault) pass.warning(scalar, `This template will fail its task: ${fault}`);
+  if (scalar.text.includes("{")) checkJinja(scalar, template, mode.runsIn ?? scope);
   return template;
 }
 
-function faultOf(template: TemplateArg, { pass, rows }: Scope): string | undefined {
-  const fault = checkTemplate(template);
-  if (fault || !/(?<!\$)\{\{/.test(template.source)) return fault?.message;
-  const { airflow2Names, names } = pass.templateNames;
-  const own = { airflow2Names, names: [...names, ...rows.map(({ name }) => name)] };
-  return unknownApplication(template, "print") ?? unknownName(template, own);
+function checkJinja(scalar: Scalar, template: TemplateArg, scope: Scope): void {
+  const { pass, rows } = scope;
+  let fault = checkTemplate(template)?.message;
+  if (fault === undefined && /(?<!\$)\{[{%]/.test(template.source)) {
+    if (rows.length > 0) checkJinjaRows(scalar, template, scope);
+    const { airflow2Names, names } = pass.templateNames;
+    const own = { airflow2Names, names: [...names, ...rows.map(({ name }) => name)] };
+    fault = unknownApplication(template, "print") ?? unknownName(template, own);
+  }
+  if (fault) pass.warning(scalar, `This template will fail its task: ${fault}`);
 }
 
 /** dag-factory pastes a variable into the file, where a bare `5` then is a number. */

@@ -1,5 +1,13 @@
+import type { TemplateArg } from "../../model/arg.js";
 import { didYouMean } from "../../model/suggest.js";
-import { checkTemplate, type RowRead, templateUses, unknownApplication } from "../../template/index.js";
+import {
+  checkTemplate,
+  jinjaReads,
+  type RowRead,
+  secretChoices,
+  templateUses,
+  unknownApplication,
+} from "../../template/index.js";
 import type { Field, RowBinding, Scope } from "../scope.js";
 import type { Node, Scalar } from "../yaml/index.js";
 import { isFinal } from "./final.js";
@@ -13,6 +21,8 @@ export interface RowUse {
   readonly onlyEnums: boolean;
   readonly names: readonly string[];
 }
+
+const LIST_CHOICES = "List the values that a row may choose from under the column's enum.";
 
 type RowText = Scalar & { readonly text: `${string}\${{${string}` };
 
@@ -48,7 +58,7 @@ function checkUse(scalar: Scalar, { pass, rows }: Scope): RowUse | undefined {
     const complaint = binding ? unknownColumn(read, binding) : unknownRow(read, rows);
     if (complaint) isGood = pass.error(scalar, complaint) ?? false;
     readsLane ||= binding?.of === "lane";
-    onlyEnums &&= binding?.declared.some((column) => column.name === read.column && column.enum) ?? false;
+    onlyEnums &&= isEnum(read, binding);
   }
   return isGood ? { whole, readsLane, onlyEnums, names: reads.map(({ name }) => name) } : undefined;
 }
@@ -75,10 +85,36 @@ export function allowOnlyEnums(field: Field, choice: string): boolean {
   if (!mentionsRow(value, scope)) return true;
   const use = rowUseOf(value, scope);
   if (use && !use.onlyEnums) {
-    const hint = "List the values that a row may choose from under the column's enum.";
-    scope.pass.error(value, `"${field.name}" chooses ${choice}, so it can read only enum columns.`, hint);
+    scope.pass.error(
+      value,
+      `"${field.name}" chooses ${choice}, so it can read only enum columns.`,
+      LIST_CHOICES,
+    );
   }
   return use?.onlyEnums ?? false;
+}
+
+/** Jinja sees rows too, so it is held to their columns, and to the rule that they choose no credentials. */
+export function checkJinjaRows(scalar: Scalar, template: TemplateArg, { pass, rows }: Scope): void {
+  const bindingOf = ({ name }: RowRead): RowBinding | undefined => rows.find((row) => row.name === name);
+  for (const read of jinjaReads(template)) {
+    const binding = bindingOf(read);
+    const complaint = binding && unknownColumn(read, binding);
+    if (complaint) pass.error(scalar, complaint);
+  }
+  for (const read of secretChoices(template)) {
+    const binding = bindingOf(read);
+    if (binding && !isEnum(read, binding))
+      pass.error(
+        scalar,
+        "This chooses a connection or a variable, so it can read only enum columns.",
+        LIST_CHOICES,
+      );
+  }
+}
+
+function isEnum(read: RowRead, binding: RowBinding | undefined): boolean {
+  return binding?.declared.some((column) => column.name === read.column && column.enum) ?? false;
 }
 
 /** A running task sees the innermost row of each name, which must be the one that the author could see. */

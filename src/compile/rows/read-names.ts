@@ -1,8 +1,8 @@
 import { nameMatcher } from "../../core/column-names.js";
-import { templateUses } from "../../template/index.js";
+import { checkTemplate, jinjaReads, templateUses } from "../../template/index.js";
 import type { Node } from "../yaml/index.js";
 
-/** The columns that the `${{ }}` of a DAG's config read from the row of this name. */
+/** The columns that the templates of a DAG's config read from the row of this name. */
 export function columnsReadIn(node: Node | undefined, row: string): string[] {
   if (!node) return [];
   if (node.kind === "scalar") return columnsReadBy(node.text, row);
@@ -11,8 +11,12 @@ export function columnsReadIn(node: Node | undefined, row: string): string[] {
 }
 
 export function columnsReadBy(source: string, row: string): string[] {
-  if (!source.includes("${{")) return [];
-  const { reads } = templateUses({ $: "template", source, rows: true, jinja: false });
+  if (!/\{[{%]/.test(source) || !source.includes(row)) return [];
+  const template = { $: "template", source, rows: true } as const;
+  const reads = [
+    ...templateUses({ ...template, jinja: false }).reads,
+    ...(checkTemplate(template) ? [] : jinjaReads(template)),
+  ];
   return reads.flatMap(({ name, column }) => (name === row && column !== undefined ? column : []));
 }
 
