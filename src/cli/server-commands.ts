@@ -3,16 +3,16 @@ import { addCommand } from "./command.js";
 
 export function addServerCommands(program: Command): void {
   addCommand(program, "serve", () => import("./commands/serve.js"))
-    .summary("fire schedules, and serve the API and the UI")
+    .summary("fire schedules, and serve the API")
     .description(
-      "Fires schedules, runs tasks, and serves the API and the UI until it is stopped. " +
+      "Fires schedules, runs tasks, and serves the API until it is stopped. " +
         "SIGTERM lets running tasks end first; Ctrl-C or a second signal stops at once.",
     )
     .option("--port <n>", "0 picks a free one (default: 8420)")
     .option("--host <address>", "the address to listen on (default: 127.0.0.1)")
     .option("--parallelism <n>", "the most tasks at once (default: 32)");
 
-  const token = program.command("token").summary("manage the named tokens that open the API and the UI");
+  const token = program.command("token").summary("manage the named tokens that open the API");
   const load = (verb: "create" | "list" | "revoke") => async () => ({
     default: (await import("./commands/token.js"))[verb],
   });

@@ -21,7 +21,11 @@ export function setPaused(invocation: Invocation<SelectionOptions>, paused: bool
     if (!chosen.serverIsUp) await deployNewcomers(store, chosen);
     const ids = chosen.dags.map(({ dag }) => dag.id);
     await new Control(store, systemClock).setPaused(ids, paused);
-    await audit(store, { action: paused ? "pause" : "unpause", target: describeDags(chosen.dags) });
+    await audit(store, {
+      action: paused ? "pause" : "unpause",
+      target: describeDags(chosen.dags),
+      details: { dag_ids: ids },
+    });
     if (invocation.options.json) await printAsJson(ids.map((dag_id) => ({ dag_id, paused })));
     else await printLines([`${paused ? "Paused" : "Unpaused"} ${describeDags(chosen.dags)}.`]);
     if (!paused) tellIfNoServer(chosen);

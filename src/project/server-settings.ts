@@ -55,6 +55,9 @@ export const SERVER_SETTINGS = {
   retention(text, name) {
     // A bare 30 would be seconds, where days are surely meant.
     if (!/[a-z]/i.test(text)) throw new UserError(`${name} needs its unit, as in 90d, not "${text}"`);
+    const [, count] = /^\s*([\d.]+) ?m\s*$/i.exec(text) ?? [];
+    if (count)
+      throw new UserError(`${name} "${text}" could be minutes or months: write ${count}min, or days`);
     return { retentionSeconds: seconds(text, name) };
   },
 } satisfies Record<string, (text: string, name: string) => Partial<ServerSettings>>;

@@ -5,12 +5,12 @@ import { serveStatic } from "@hono/node-server/serve-static";
 import type { Hono } from "hono";
 import type { Callers } from "./access/callers.js";
 import { type Guard, unknownToken } from "./access/guard.js";
-import { startSession } from "./access/session.js";
+import { sessionCookie, startSession } from "./access/session.js";
 import type { HttpEnv } from "./http/handler.js";
+import { landingPage } from "./landing.js";
 
 /** Where the build puts `index.html`, and under `assets/` the files whose names hold a hash. */
 const UI_FOLDER = fileURLToPath(new URL("../../dist/ui", import.meta.url));
-const NOT_BUILT = "This copy of dagfleet was built without its UI. The API is under /api/v1.\n";
 
 /** The UI's own files hold no data, so anyone may load them. Any path outside the API is one of its views. */
 export function mountUi(app: Hono<HttpEnv>, guard: Guard, callers: Callers, root = UI_FOLDER): void {
@@ -24,7 +24,11 @@ export function mountUi(app: Hono<HttpEnv>, guard: Guard, callers: Callers, root
   });
   const views = guard.declare("get", "/*", "anyone");
   if (!existsSync(path.join(root, "index.html"))) {
-    app.get(views, (c) => c.text(NOT_BUILT));
+    app.get(views, async (c) => {
+      if (c.req.path !== "/") return c.notFound();
+      const cookie = sessionCookie(c);
+      return c.html(landingPage(cookie ? await callers.holderOf("cookie", cookie) : undefined));
+    });
     return;
   }
   const file = serveStatic({ root, precompressed: true });

@@ -38,7 +38,12 @@ export function selectDags<Item extends Candidate>(
   const all = [...candidates];
   const { ids, globs, tags = [], rows = [] } = selector;
   const named = new Set(ids);
-  if (globs) for (const { dag } of matching(all, globs)) named.add(dag.id);
+  if (globs)
+    for (const id of matchingIds(
+      all.map(({ dag }) => dag.id),
+      globs,
+    ))
+      named.add(id);
   const template = all.find(({ dag }) => dag.id === selector.fleet)?.dag.fleet?.template ?? selector.fleet;
   const wanted = new Map<string, Set<string>>();
   for (const [column, value] of rows) {
@@ -93,10 +98,10 @@ export function cellsOf({ fleet }: Dag): readonly (readonly [string, Value])[] {
 }
 
 /** A glob with many stars can take years to refuse one id, and this is the engine's thread. */
-function matching(all: readonly Candidate[], globs: readonly string[]): Candidate[] {
-  const match = (): Candidate[] => {
+export function matchingIds(ids: readonly string[], globs: readonly string[]): string[] {
+  const match = (): string[] => {
     const matches = picomatch(globs.filter(Boolean), { dot: true });
-    return all.filter(({ dag }) => matches(dag.id));
+    return ids.filter((id) => matches(id));
   };
   try {
     return runInNewContext("match()", { match }, { timeout: LONGEST_MATCH_MS });

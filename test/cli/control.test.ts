@@ -43,6 +43,8 @@ test("with no server, a backfill runs here, and a pause or a trigger waits for o
   await server.stop();
 
   expect(await json("db", "backup", "copy")).toEqual({ folder: project.path("copy") });
+  expect((await json("db", "backup", "dags/dags.yml")).error).toContain("is not an empty folder");
+  expect((await json("db", "prune", "--older-than", "6m")).error).toContain("minutes or months");
   expect(await json("db", "prune", "--older-than", "0s")).toMatchObject({ runs: 2 });
   expect(await json("runs", "--home", "copy")).toHaveLength(6);
   expect((await project.run("logs", run_id, "work", "--home", "copy")).stdout).toBe("started\n");
@@ -51,6 +53,7 @@ test("with no server, a backfill runs here, and a pause or a trigger waits for o
 test("with a server up, run, mark and cancel go through it", async () => {
   const project = cliProject({ ...FILES, "other/a.yml": "manual: { tasks: { t: { operator: empty } } }" });
   const server = await startServer(project);
+  server.child.kill("SIGHUP");
   const refused = await project.run("trigger", "manual", "--conf", '{"size": 9}');
   expect(refused).toMatchObject({
     status: 2,
@@ -69,5 +72,11 @@ test("with a server up, run, mark and cancel go through it", async () => {
   const { run_id } = (await project.run("trigger", "manual", "--conf", '{"size": 5}', "--json")).json;
   expect((await project.run("cancel", "manual", "--json")).json).toEqual([{ run_id }]);
   expect((await project.run("status", run_id, "--json")).json.error).toBe("the run was cancelled");
+  expect((await server.get("/audit")).json.items).toMatchObject([
+    { action: "cancel", details: { run_ids: [run_id] } },
+    { action: "trigger", details: { run_ids: [run_id] } },
+    { action: "mark" },
+    { action: "run", target: "manual", details: { run_ids: [marked.json.run_id] } },
+  ]);
   expect((await server.stop()).status).toBe(0);
 });

@@ -52,7 +52,8 @@ test("every route is refused with no token, a wrong one, or too weak a role", as
 
 test("the sign-in link gives a cookie, other sites are kept out, and no token reaches a log", async () => {
   const project = cliProject({ ...FILES, "dagfleet.config.yml": "allowed_hosts: [Fleet.Example.com]" });
-  const server = await startServer(project, { env: { DAGFLEET_TOKEN: ADMIN_TOKEN, GATES: project.folder } });
+  const secrets = { DAGFLEET_TOKEN: ADMIN_TOKEN, DAGFLEET_WEBHOOK: `http://127.0.0.1:1/${ADMIN_TOKEN}` };
+  const server = await startServer(project, { env: { ...secrets, GATES: project.folder } });
   const visitor = server.as(undefined);
   const refused = await visitor.fetch("/?token=wrong");
   expect([refused.status, refused.headers.get("set-cookie")]).toEqual([401, null]);
@@ -62,6 +63,10 @@ test("the sign-in link gives a cookie, other sites are kept out, and no token re
   expect(headers.get("set-cookie")).toMatch(/^dagfleet\d+=[0-9a-f]{64}; .*HttpOnly; SameSite=Strict/);
   expect(headers.get("content-security-policy")).toMatch(/^default-src 'none'; script-src 'self'; /);
   const [cookie] = headers.get("set-cookie").split(";");
+  const page = async (headers) => (await visitor.fetch("/", { headers })).text();
+  expect(await page({ cookie })).toMatch(/signed in as <b>admin<.*href="\/api\/v1\/openapi.json"/s);
+  expect(await page({})).toContain("You are not signed in");
+  expect((await visitor.fetch("/dags")).status).toBe(404);
   const me = await visitor.fetch("/api/v1/me", { headers: { cookie, origin: server.url } });
   expect(await me.json()).toMatchObject({ name: "admin", role: "admin" });
   expect((await server.as(cookie.split("=")[1]).get("/me")).status).toBe(401);

@@ -1,8 +1,10 @@
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { runFolder } from "../../src/execute/paths.js";
+import { backUp } from "../../src/project/backup.js";
 import { keepPruning } from "../../src/service/prune.js";
-import { dag, lanes, task } from "../support/model-dags.js";
+import { dag, lanes, range, task } from "../support/model-dags.js";
+import { scratchFolder, writeFiles } from "../support/scratch-folder.js";
 import { ScriptedEngine } from "../support/scripted-engine.js";
 
 const DAY = 86_400_000;
@@ -30,4 +32,17 @@ test("retention deletes old runs whole, but no unfinished run and not a DAG's la
   ]).toEqual([[], []]);
   expect(existsSync(runFolder(rig.home, old))).toBe(false);
   expect((await rig.read(latest)).states).toEqual({ "t[1]": "success" });
+});
+
+test("a backup goes through although runs are pruned while it copies", async () => {
+  const rig = await ScriptedEngine.forThisTest();
+  const logs = Object.fromEntries(range(50).map((n) => [`runs/old/${n}.log`, "old"]));
+  writeFiles(rig.home, { ...logs, "runs/recent/1.log": "kept" });
+  const folder = scratchFolder({});
+  const copying = backUp(rig.store, rig.home, `${folder}/copy`);
+  const hasBegun = () => readdirSync(folder).some((name) => existsSync(`${folder}/${name}/runs/old/0.log`));
+  while (!hasBegun()) await new Promise(setImmediate);
+  rmSync(`${rig.home}/runs/old`, { recursive: true });
+  await copying;
+  expect(readFileSync(`${folder}/copy/runs/recent/1.log`, "utf8")).toBe("kept");
 });

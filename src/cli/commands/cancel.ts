@@ -14,7 +14,8 @@ export default function cancel(invocation: Invocation<SelectionOptions>): Promis
   return withHistory(invocation.settings, async (store) => {
     const cancelled = await new Control(store, systemClock).cancel(await chosenRuns(store, invocation));
     const target = cancelled.length === 1 ? (cancelled[0] as string) : plural(cancelled.length, "run");
-    if (cancelled.length > 0) await audit(store, { action: "cancel", target });
+    if (cancelled.length > 0)
+      await audit(store, { action: "cancel", target, details: { run_ids: cancelled } });
     if (invocation.options.json) await printAsJson(cancelled.map((run_id) => ({ run_id })));
     else await printLines([cancelled.length > 0 ? `Cancelled ${target}.` : "No such run is under way."]);
     return EXIT.fine;

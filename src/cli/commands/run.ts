@@ -5,12 +5,14 @@ import { messageOf, UserError } from "../../model/user-error.js";
 import { manualRun } from "../../project/manual-run.js";
 import { withStore } from "../../project/open-store.js";
 import { jsonArgument, timeArgument } from "../arguments.js";
+import { audit } from "../audit.js";
 import type { Invocation } from "../command.js";
 import { driveToEnd, exitStatusOf } from "../drive.js";
 import { EXIT, type ExitStatus } from "../exit.js";
 import { explainFailures, withFunctions } from "../missing-functions.js";
 import { printRun, printRuns } from "../output/runs.js";
-import { isGlob, selectDags } from "../select-dags.js";
+import { plural } from "../output/text.js";
+import { dagsInFolder, isGlob } from "../select-dags.js";
 
 type RunInvocation = Invocation<{ readonly conf?: string; readonly logicalDate?: string }>;
 
@@ -19,9 +21,13 @@ export default async function run(invocation: RunInvocation): Promise<ExitStatus
   const [pattern = "*"] = args;
   const { requests, dags, complete } = await requestsFor(pattern, invocation);
   return withStore(settings, async (store) => {
-    const runs = await driveToEnd(store, invocation, requests.length, async (runner) =>
-      (await runner.trigger(requests)).map(({ id }) => id),
-    );
+    const runs = await driveToEnd(store, invocation, requests.length, async (runner) => {
+      const created = await runner.trigger(requests);
+      const run_ids = created.map(({ id }) => id);
+      const target = created.length === 1 ? (created[0] as RunRecord).dagId : plural(created.length, "DAG");
+      await audit(store, { action: "run", target, details: { run_ids } });
+      return run_ids;
+    });
     if (isGlob(pattern) && (options.json || runs.length > 1)) await printRuns(store, runs, invocation);
     else await printRun(store, runs[0] as RunRecord, invocation);
     await explainFailures(store, runs, dags, settings);
@@ -35,7 +41,7 @@ async function requestsFor(
   { settings, options }: RunInvocation,
 ): Promise<{ requests: RunRequest[]; dags: readonly CompiledDag[]; complete: boolean }> {
   const conf = options.conf === undefined ? undefined : jsonArgument(options.conf, "--conf");
-  const { selected, complete } = await selectDags(settings, pattern);
+  const { selected, complete } = await dagsInFolder(settings, pattern);
   const dags = await withFunctions(selected, settings);
   const now = Date.now();
   const requests: RunRequest[] = [];

@@ -1,3 +1,4 @@
+import { isatty } from "node:tty";
 import { withStore } from "../../project/open-store.js";
 import { serverSettings } from "../../project/server-settings.js";
 import { takeAdminToken } from "../../server/access/admin-token.js";
@@ -15,6 +16,8 @@ export default async function serve({
 }: Invocation<{ readonly port?: string; readonly host?: string }>): Promise<ExitStatus> {
   const address = serverSettings(settings.server, options, settings.env);
   const admin = takeAdminToken(process.env);
+  // The URL is a secret too, which a task could otherwise print to any viewer.
+  delete process.env.DAGFLEET_WEBHOOK;
   const log = serverLog(process.stderr);
   return withStore(settings, async (store) => {
     const server = await Server.start({ settings, address, store, log, adminToken: admin.token });
@@ -40,7 +43,10 @@ export default async function serve({
 
 /** `urgent` comes with the second signal. A third is left to the system, which ends the process. */
 function stopSignals(): { first: Promise<NodeJS.Signals>; urgent: Promise<unknown> } {
-  const signals = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+  const signals: NodeJS.Signals[] = ["SIGINT", "SIGTERM"];
+  // Node undoes `nohup`, and a server with no terminal has no reason to end with one.
+  if ([0, 1, 2].some(isatty)) signals.push("SIGHUP");
+  else process.on("SIGHUP", () => {});
   const next = (then?: () => void): Promise<NodeJS.Signals> =>
     new Promise((resolve) => {
       const hear = (signal: NodeJS.Signals): void => {

@@ -29,7 +29,8 @@ export default async function trigger(invocation: Invocation<Options>): Promise<
     for (const deployable of chosen.dags)
       requests.push(await manualRun(deployable, { conf, logicalDate }, settings));
     const runs = await new Control(store, systemClock).trigger(requests);
-    await audit(store, { action: "trigger", target: describeDags(chosen.dags) });
+    const details = { run_ids: runs.map(({ id }) => id) };
+    await audit(store, { action: "trigger", target: describeDags(chosen.dags), details });
     const listed = runs.map(({ id, dagId }) => ({ run_id: id, dag_id: dagId }));
     const isOne = args.length === 1 && !args.some(isGlob);
     if (options.json) await printAsJson(isOne ? listed[0] : listed);
