@@ -6,6 +6,7 @@ export const SCENARIOS: readonly Scenario[] = [
   await import("./chain.js"),
   await import("./stages.js"),
   await import("./million.js"),
+  await import("./market.js"),
   await import("./loading.js"),
   await import("./first-run.js"),
   await import("./service.js"),
