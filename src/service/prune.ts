@@ -28,7 +28,8 @@ export async function pruneRuns(
     if (runs.length === 0) break;
     after = runs.at(-1)?.serial as number;
     const deleted = dryRun ? [] : await store.transaction(({ pruning }) => pruning.deleteRuns(runs, before));
-    for (const id of deleted) await rm(runFolder(home, id), { recursive: true, force: true });
+    // Together, since each wait lasts a whole step of a busy engine, which would make runs faster than they went.
+    await Promise.all(deleted.map((id) => rm(runFolder(home, id), { recursive: true, force: true })));
     count += dryRun ? runs.length : deleted.length;
   }
   if (!dryRun) await store.pruning.deleteLeftovers(before, (await store.notes.get("assetCursor")) ?? 0);

@@ -9,27 +9,30 @@ export interface OldRun {
 export class Pruning {
   constructor(private readonly db: Db) {}
 
-  /** Runs that ended before `time`, by serial. Each DAG keeps its latest, which `depends_on_past` reads. */
+  /** Runs that ended before `time`, by serial. One stays until the next has ended, for `depends_on_past`. */
   oldRuns(time: number, afterSerial: number, limit: number): Promise<OldRun[]> {
     return this.db
       .selectFrom("runs")
       .select(["serial", "id"])
       .where("serial", ">", afterSerial)
       .where("ended_at", "<", time)
-      .where(({ exists, selectFrom }) =>
-        exists(
-          selectFrom("runs as later")
-            .select("later.serial")
-            .whereRef("later.dag_id", "=", "runs.dag_id")
-            .whereRef("later.logical_date", ">=", "runs.logical_date")
-            .where("later.ended_at", "is not", null)
-            .where((later) =>
-              later.or([
-                later("later.logical_date", ">", later.ref("runs.logical_date")),
-                later("later.serial", ">", later.ref("runs.serial")),
+      .where(
+        ({ selectFrom }) =>
+          selectFrom("runs as next")
+            .select("next.ended_at")
+            .whereRef("next.dag_id", "=", "runs.dag_id")
+            .whereRef("next.logical_date", ">=", "runs.logical_date")
+            .where((next) =>
+              next.or([
+                next("next.logical_date", ">", next.ref("runs.logical_date")),
+                next("next.serial", ">", next.ref("runs.serial")),
               ]),
-            ),
-        ),
+            )
+            .orderBy("next.logical_date")
+            .orderBy("next.serial")
+            .limit(1),
+        "is not",
+        null,
       )
       .orderBy("serial")
       .limit(limit)

@@ -2,10 +2,10 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:f
 import { expect, test } from "vitest";
 import { runFolder } from "../../src/execute/paths.js";
 import { backUp } from "../../src/project/backup.js";
-import { keepPruning } from "../../src/service/prune.js";
+import { keepPruning, pruneRuns } from "../../src/service/prune.js";
 import { dag, lanes, range, task } from "../support/model-dags.js";
 import { scratchFolder, writeFiles } from "../support/scratch-folder.js";
-import { ScriptedEngine } from "../support/scripted-engine.js";
+import { failed, ScriptedEngine, versioned } from "../support/scripted-engine.js";
 
 const DAY = 86_400_000;
 
@@ -45,4 +45,29 @@ test("a backup goes through although runs are pruned while it copies", async () 
   rmSync(`${rig.home}/runs/old`, { recursive: true });
   await copying;
   expect(readFileSync(`${folder}/copy/runs/recent/1.log`, "utf8")).toBe("kept");
+});
+
+test("a failed run is kept while the next one waits for it to be mended", async () => {
+  const rig = await ScriptedEngine.forThisTest({ serve: true });
+  const daily = dag("d", [task("t", [], { dependsOnPast: true })]);
+  await rig.start(daily, { logicalDate: DAY });
+  await rig.finish("t", failed());
+  await rig.start(daily, { logicalDate: 2 * DAY });
+  await rig.engine.cancel([await rig.start(daily, { logicalDate: 3 * DAY })]);
+  expect(await pruneRuns(rig.store, rig.home, { before: rig.clock.time + 1 })).toBe(0);
+});
+
+test("pruning keeps up with a busy engine, by taking fewer turns than there are runs", async () => {
+  const rig = await ScriptedEngine.forThisTest();
+  const request = versioned(dag("d", [task("t", [], { operator: "empty" })]));
+  await rig.engine.createRuns(range(201).map(() => request));
+  await rig.engine.whenIdle();
+  let [turns, pruned] = [0, undefined];
+  pruneRuns(rig.store, rig.home, { before: rig.clock.time + 1 }).then((count) => (pruned = count));
+  for (; pruned === undefined; turns++) {
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);
+    await new Promise(setImmediate);
+  }
+  expect(pruned).toBe(200);
+  expect(turns).toBeLessThan(200);
 });
