@@ -65,6 +65,7 @@ test("a country in any spelling, and a file however it was saved, give the same 
     ["Russia", `WHO data\n\n${CLEAN.toUpperCase()}\n,,,,\n\n`],
     ["RU", resaved.replace(/2020-01-(\d\d)/g, "$1/01/2020")],
     ["RU", resaved.replace(/2020-01-(\d\d)/g, "1/$1/2020")],
+    ["RU", resaved.replace(/2020-01-(\d\d)/g, "$1 Jan 2020").replace(";-2", ";(2)")],
     ["RU", Buffer.from(`\uFEFF${resaved.replaceAll(";", "\t")}`, "utf16le")],
   ];
   expect(await outcomes(cases)).toEqual(cases.map(() => RUSSIA));

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from datetime import date
+from contextlib import suppress
+from datetime import date, datetime
 from typing import NamedTuple
 
 from who.columns import read_columns
@@ -11,7 +12,9 @@ from who.columns import read_columns
 COLUMNS = ["Date_reported", "Country_code", "Country", "New_deaths", "Cumulative_deaths"]
 YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[ T].*)?")
 YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})(?: .*)?")
-COUNT = re.compile(r"(-?(?:\d+|\d{1,3}(?:[,. \xa0]\d{3})+))(?:[.,]00?)?")
+NAMED_MONTHS = ["%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"]
+COUNT = re.compile(r"(\d+|\d{1,3}(?:[,.\s]\d{3})+)(?:[.,]00?)?")
+NEGATIVE = re.compile(r"[-\u2212](.+)|(.+)-|\((.+)\)")
 
 
 class Report(NamedTuple):
@@ -55,6 +58,9 @@ def day_of(text: str, is_day_first: bool) -> date:
     if match := YEAR_LAST.fullmatch(text):
         first, second, year = map(int, match.groups())
         return date(year, second, first) if is_day_first else date(year, first, second)
+    for spelling in NAMED_MONTHS:
+        with suppress(ValueError):
+            return datetime.strptime(re.sub(r"\W+", " ", text), spelling).date()
     raise ValueError(f'"{text}" is not a date such as 2020-01-31')
 
 
@@ -68,6 +74,7 @@ def code_of(text: str) -> str:
 def count(text: str) -> int | None:
     if text == "":
         return None
-    if match := COUNT.fullmatch(text):
-        return int(re.sub(r"[^-\d]", "", match[1]))
+    negative = NEGATIVE.fullmatch(text)
+    if match := COUNT.fullmatch("".join(negative.groups("")) if negative else text):
+        return int(re.sub(r"\D", "", match[1])) * (-1 if negative else 1)
     raise ValueError(f'"{text}" is not a whole number')
