@@ -262,6 +262,9 @@ export class Resets {
 function instancesOf(taskId: string, instances: readonly InstanceRef[]): TaskFilter {
   const lanes = [...new Set(instances.map(({ lane }) => lane))];
   const indexes = instances.map(({ mapIndex }) => mapIndex);
-  return (eb) =>
-    eb.and([eb("task_id", "=", taskId), eb("lane", "in", lanes), eb("map_index", "in", indexes)]);
+  return (eb) => {
+    // Given two lists for one key, SQLite looks up every pair. A sum keeps the second out of the search.
+    const index = lanes.length > 1 ? eb("map_index", "+", 0) : eb.ref("map_index");
+    return eb.and([eb("task_id", "=", taskId), eb("lane", "in", lanes), eb(index, "in", indexes)]);
+  };
 }
