@@ -62,7 +62,9 @@ export function resultOf(
   return { name, title, unit, conditions, rows };
 }
 
-function leadOf(ours: number, theirs: number, unit: string): number {
+/** A cost too small to measure gives no ratio. */
+function leadOf(ours: number, theirs: number, unit: string): number | undefined {
+  if (ours === 0 || theirs === 0) return undefined;
   return unit.endsWith("/s") ? ours / theirs : theirs / ours;
 }
 

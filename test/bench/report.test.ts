@@ -32,6 +32,11 @@ test("the lead compares medians, one way for a rate and the other for a time", a
   expect(time.rows[1]).toMatchObject({ lead: 0.05, verdicts: [{ met: false }] });
 });
 
+test("a cost of zero gives no lead", async () => {
+  const { rows } = await measured("a", "% of a core", [0, 0, 0], [40, 40, 40]);
+  expect(rows[1]).toMatchObject({ median: 40, lead: undefined });
+});
+
 test("a side that fails gives no lead, and the other is still measured", async () => {
   const { rows } = await measured("a", "s", [1], [5, 5, 5]);
   expect(rows).toMatchObject([{ error: "wrong results" }, { median: 5, lead: undefined, verdicts: [] }]);
