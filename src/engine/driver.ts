@@ -53,7 +53,7 @@ export class Driver {
     const { clock, store, patience } = options;
     this.timers = new Timers(clock, () => this.loop.wake());
     this.dispatcher = new Dispatcher(options.capacity);
-    this.pastRuns = new PastRuns(store, ({ id }) => patience !== undefined || this.runs.has(id));
+    this.pastRuns = new PastRuns(store, clock, ({ id }) => patience !== undefined || this.runs.has(id));
     this.executor = options.createExecutor({
       started: (token) => this.loop.post(() => this.flights.started(token, clock.now())),
       finished: (token, outcome) => this.loop.post(() => this.finished(token, outcome)),
@@ -141,7 +141,9 @@ export class Driver {
     const attempts = draining ? [] : this.board(clock.now());
     await this.commit();
     this.dispatch(attempts);
-    this.timers.arm(draining ? Infinity : this.dispatcher.nextOpening(clock.now()));
+    this.timers.arm(
+      draining ? Infinity : Math.min(this.dispatcher.nextOpening(clock.now()), this.pastRuns.nextReview),
+    );
     if (admitted.length === RUN_STARTS_PER_STEP || this.pastRuns.needsReview) this.loop.wake();
     if (this.flights.size + this.callbacks.size > 0) return;
     this.onDrained?.();

@@ -67,9 +67,9 @@ export class Engine {
         await alongside?.(store);
         return storeRuns(store, requests, this.id, this.options.clock.now());
       });
-      for (const [index, record] of records.entries()) {
-        this.driver.takeOn(new LiveRun(record, (requests[index] as RunRequest).dag, false));
-      }
+      const dags = new Map(requests.map(({ version, dag }) => [version, dag]));
+      for (const record of records)
+        this.driver.takeOn(new LiveRun(record, dags.get(record.version) as Dag, false));
       return records;
     });
   }

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import type { RunInfo } from "../model/attempt.js";
 import type { Dag } from "../model/dag.js";
 import type { RunRecord } from "../model/records.js";
+import { chunks } from "../store/bulk.js";
 import type { Store } from "../store/store.js";
 
 /** Dates that are left out are the logical date, which itself defaults to now. */
@@ -12,6 +13,8 @@ export interface RunRequest
   readonly dag: Dag;
   readonly version: string;
   readonly versionIsStored?: boolean;
+  /** No run is made if a run of such a type, newer than that serial, has the logical date by then. */
+  readonly unlessTaken?: { readonly afterSerial: number; readonly by: readonly RunInfo["type"][] };
   readonly id?: string;
   readonly cause?: string;
 }
@@ -25,7 +28,29 @@ export async function storeRuns(
 ): Promise<RunRecord[]> {
   const unstored = requests.filter(({ versionIsStored }) => !versionIsStored);
   await runs.saveVersions(new Map(unstored.map((request) => [request.version, request])).values(), now);
-  return runs.create(requests.map((request) => newRunRecord(request, owner, now)));
+  const taken = await takenDates(runs, requests);
+  return runs.create(
+    requests.filter((request) => !taken.has(request)).map((request) => newRunRecord(request, owner, now)),
+  );
+}
+
+async function takenDates(runs: Store["runs"], requests: readonly RunRequest[]): Promise<Set<RunRequest>> {
+  const taken = new Set<RunRequest>();
+  for (const chunk of chunks(
+    requests.filter(({ unlessTaken }) => unlessTaken),
+    200,
+  )) {
+    const rivals = await runs.onDates(
+      chunk.map(({ dag }) => dag.id),
+      chunk.map(({ logicalDate }) => logicalDate as number),
+    );
+    for (const request of chunk) {
+      const { dag, logicalDate, unlessTaken: { afterSerial = 0, by = [] } = {} } = request;
+      const onItsDate = rivals.filter((run) => run.dagId === dag.id && run.logicalDate === logicalDate);
+      if (onItsDate.some(({ serial, type }) => serial > afterSerial && by.includes(type))) taken.add(request);
+    }
+  }
+  return taken;
 }
 
 function newRunRecord(request: RunRequest, owner: string | null, now: number): Omit<RunRecord, "serial"> {

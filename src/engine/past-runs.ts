@@ -3,6 +3,7 @@ import type { Clearance, TaskNode } from "../core/run/task-node.js";
 import type { RunChanges, RunRecord } from "../model/records.js";
 import type { TaskState } from "../model/states.js";
 import type { Store } from "../store/store.js";
+import type { Clock } from "./clock.js";
 import type { LiveRun } from "./live-run.js";
 
 /** The lanes of a previous run that hold a task back, by key. A task outside lanes has the key "". */
@@ -13,6 +14,9 @@ interface Unmet {
 
 type Resume = (clearance: Clearance) => void;
 type Waiting = Map<TaskNode, Resume>;
+
+/** Reading a large run again after each of its commits would take all the time, so it is followed by a rest. */
+const REST_FACTOR = 9;
 
 const isMet = (state: TaskState): boolean =>
   state === "success" || state === "skipped" || state === "removed";
@@ -27,16 +31,25 @@ export class PastRuns {
   private asking: { run: LiveRun; node: TaskNode; resume: Resume }[] = [];
   /** DAGs whose waiting tasks may now be free. */
   private readonly stirred = new Set<string>();
+  /** Runs whose past has changed since it was read. */
+  private readonly stale = new Set<string>();
+  private restUntil = 0;
   private readonly known = new Map<string, Map<string, Unmet | undefined>>();
 
   constructor(
     private readonly store: Store,
+    private readonly clock: Clock,
     /** Whether a previous run could still change without this engine's caller doing anything more. */
     private readonly mayChange: (previous: RunRecord) => boolean,
   ) {}
 
   get needsReview(): boolean {
-    return this.stirred.size + this.asking.length > 0;
+    return this.asking.length > 0 || this.nextReview <= this.clock.now();
+  }
+
+  /** When the tasks that wait should next be looked at. */
+  get nextReview(): number {
+    return this.stirred.size > 0 ? this.restUntil : Infinity;
   }
 
   hold(run: LiveRun, node: TaskNode, resume: Resume): void {
@@ -66,14 +79,29 @@ export class PastRuns {
     for (const later of this.waiting.get(dag.id)?.keys() ?? []) {
       if (later.record.logicalDate <= record.logicalDate) continue;
       if (!hasEnded && changes && ![...changes.tasks].some(({ state }) => isMet(state))) continue;
-      this.known.delete(later.record.id);
+      this.stale.add(later.record.id);
       this.stirred.add(dag.id);
+      if (hasEnded) this.restUntil = 0;
     }
   }
 
   /** Lets go of the tasks that are free, and returns their runs. All that it reads must be committed. */
   async review(): Promise<Set<LiveRun>> {
     const moved = new Set<LiveRun>();
+    if (this.nextReview <= this.clock.now()) await this.reviewWaiting(moved);
+    for (const { run, node, resume } of this.asking.splice(0)) {
+      const clearance = await this.clearance(run, node);
+      if (clearance === "wait") this.waiting.get(run.dag.id)?.get(run)?.set(node, resume);
+      moved.add(run);
+      resume(clearance);
+    }
+    return moved;
+  }
+
+  private async reviewWaiting(moved: Set<LiveRun>): Promise<void> {
+    const began = this.clock.now();
+    for (const runId of this.stale) this.known.delete(runId);
+    this.stale.clear();
     for (const dagId of this.stirred) {
       for (const [run, nodes] of this.waiting.get(dagId) ?? []) {
         for (const [node, resume] of nodes) {
@@ -86,13 +114,7 @@ export class PastRuns {
       }
     }
     this.stirred.clear();
-    for (const { run, node, resume } of this.asking.splice(0)) {
-      const clearance = await this.clearance(run, node);
-      if (clearance === "wait") this.waiting.get(run.dag.id)?.get(run)?.set(node, resume);
-      moved.add(run);
-      resume(clearance);
-    }
-    return moved;
+    this.restUntil = this.clock.now() + (this.clock.now() - began) * REST_FACTOR;
   }
 
   private async clearance(run: LiveRun, node: TaskNode): Promise<Clearance> {

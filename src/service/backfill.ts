@@ -5,44 +5,30 @@ import { type Limits, pastLimit } from "../model/limits.js";
 import type { RunState } from "../model/states.js";
 import { UserError } from "../model/user-error.js";
 import type { Value } from "../model/value.js";
+import { givenTime } from "../project/given-time.js";
 import { pacer } from "../store/pace.js";
 import type { Store } from "../store/store.js";
 
 export interface Backfill {
-  /** Logical dates, both included. */
-  readonly from: number;
-  readonly to: number;
+  /** Logical dates, both included, read in each DAG's own zone. The range ends now unless `to` is given. */
+  readonly from: string;
+  readonly to?: string;
   /** Which dates to run again although they have a run. One with a run under way never is. */
   readonly rerun: "none" | "failed" | "all";
   readonly conf?: Value;
-}
-
-/** Leaves out the scheduled runs whose dates a backfill has taken already, as while the DAG was paused. */
-export async function withoutBackfilled(
-  store: Store,
-  requests: readonly RunRequest[],
-): Promise<RunRequest[]> {
-  const scheduled = requests.filter(({ type }) => type === "scheduled");
-  const taken = new Set<RunRequest>();
-  for (const date of new Set(scheduled.map(({ logicalDate }) => logicalDate as number))) {
-    const due = scheduled.filter(({ logicalDate }) => logicalDate === date);
-    const dagIds = await store.runs.backfilled(
-      due.map(({ dag }) => dag.id),
-      date,
-    );
-    for (const request of due) if (dagIds.has(request.dag.id)) taken.add(request);
-  }
-  return requests.filter((request) => !taken.has(request));
 }
 
 /** The runs that a backfill would create, and how many dates it would leave alone. Writes nothing. */
 export async function planBackfill(
   store: Store,
   dags: readonly { readonly dag: Dag; readonly version: string }[],
-  { from, to, rerun, conf }: Backfill,
+  { rerun, conf, ...range }: Backfill,
   { now, limits }: { readonly now: number; readonly limits: Limits },
 ): Promise<{ requests: RunRequest[]; alreadyRun: number }> {
-  if (from > to) throw new UserError("the backfill's range ends before it starts");
+  const unlessTaken = {
+    afterSerial: await store.history.lastSerial(),
+    by: ["scheduled", "backfill"],
+  } as const;
   const again: readonly RunState[] = {
     none: [],
     failed: ["failed"] as const,
@@ -52,6 +38,12 @@ export async function planBackfill(
   let alreadyRun = 0;
   const pace = pacer();
   for (const { dag, version } of dags) {
+    const from = await givenTime(range.from, "the range's start", dag.timezone);
+    const to =
+      range.to === undefined
+        ? now
+        : await givenTime(range.to, "the range's end", dag.timezone, { endOfDay: true });
+    if (from > to) throw new UserError("the backfill's range ends before it starts");
     const latest = new Map(
       (await store.runs.between(dag.id, from, to)).map((run) => [run.logicalDate, run.state]),
     );
@@ -60,7 +52,9 @@ export async function planBackfill(
       await pace();
       const state = latest.get(dates.logicalDate);
       if (state && !again.includes(state)) alreadyRun++;
-      else if (requests.push({ dag, version, conf, type: "backfill", ...dates }) > limits.backfill_runs) {
+      else if (
+        requests.push({ dag, version, conf, type: "backfill", unlessTaken, ...dates }) > limits.backfill_runs
+      ) {
         throw new UserError(pastLimit("the backfill has too many runs", "backfill_runs", limits));
       }
     }

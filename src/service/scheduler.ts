@@ -8,7 +8,6 @@ import type { EngineOptions } from "../engine/options.js";
 import { type Timer, Timers } from "../engine/timers.js";
 import type { Dag } from "../model/dag.js";
 import type { RunDates, ScheduleState } from "../model/records.js";
-import { withoutBackfilled } from "./backfill.js";
 import type { Catalog, DeployedDag } from "./catalog.js";
 import { patiently } from "./patiently.js";
 
@@ -16,6 +15,8 @@ import { patiently } from "./patiently.js";
 const DAGS_PER_STEP = 200;
 const ASSET_EVENTS_PER_STEP = 1000;
 const RETRY_AFTER_MS = 1000;
+/** A date may have been filled while the DAG was paused. */
+const BY_A_BACKFILL = { afterSerial: 0, by: ["backfill"] } as const;
 
 export interface SchedulerParts extends Pick<EngineOptions, "store" | "clock" | "patience"> {
   readonly engine: Engine;
@@ -182,8 +183,7 @@ export class Scheduler {
     // Each is looked at again, whether or not this goes through: it may be due again, or needs its next timer.
     for (const { dagId } of moved) this.stirred.add(dagId);
     if (requests.length === 0) return;
-    const fresh = await withoutBackfilled(this.parts.store, requests);
-    await this.parts.engine.createRuns(fresh, ({ dags }) => dags.saveScheduleStates(moved));
+    await this.parts.engine.createRuns(requests, ({ dags }) => dags.saveScheduleStates(moved));
     for (const state of moved) {
       const { dagId, lastScheduled: run } = state;
       const last = this.stateOf(dagId).lastScheduled;
@@ -224,7 +224,10 @@ export class Scheduler {
     }
     const common = { dag, version, versionIsStored: true };
     return timeHasCome
-      ? { request: { ...common, ...byTime, type: "scheduled" }, state: { ...state, lastScheduled: byTime } }
+      ? {
+          request: { ...common, ...byTime, type: "scheduled", unlessTaken: BY_A_BACKFILL },
+          state: { ...state, lastScheduled: byTime },
+        }
       : { request: { ...common, type: "asset_triggered" }, state: { ...state, updatedAssets: [] } };
   }
 

@@ -148,16 +148,17 @@ export class Runs {
     return rows.map(runRecord);
   }
 
-  /** Those of these DAGs that a backfill has given a run with this logical date. */
-  async backfilled(dagIds: readonly string[], logicalDate: number): Promise<Set<string>> {
-    const rows = await this.db
+  /** The runs of any of these DAGs that have any of these logical dates. */
+  onDates(
+    dagIds: readonly string[],
+    dates: readonly number[],
+  ): Promise<Pick<RunRecord, "dagId" | "logicalDate" | "type" | "serial">[]> {
+    return this.db
       .selectFrom("runs")
-      .select("dag_id")
-      .where("dag_id", "in", dagIds)
-      .where("logical_date", "=", logicalDate)
-      .where("type", "=", "backfill")
+      .select(["dag_id as dagId", "logical_date as logicalDate", "type", "serial"])
+      .where("dag_id", "in", [...new Set(dagIds)])
+      .where("logical_date", "in", [...new Set(dates)])
       .execute();
-    return new Set(rows.map(({ dag_id }) => dag_id));
   }
 
   async setCause(serial: number, cause: string): Promise<void> {

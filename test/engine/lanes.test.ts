@@ -74,10 +74,10 @@ test.each([
   expect((await rig.read(id)).state).toBe(state);
 });
 
-test("no rows are fine, and a failed source blocks the lanes", async () => {
+test("no rows are fine, and a failed source fails the run, even behind a report", async () => {
   for (const [outcome, state, s1] of [
     [ok([]), "success", "skipped"],
-    [failed(), "success", "upstream_failed"],
+    [failed(), "failed", "upstream_failed"],
   ]) {
     const rig = await ScriptedEngine.forThisTest();
     const id = await rig.start(fromSource(1));

@@ -182,7 +182,7 @@ export function expectedRun(definition, fate) {
     }
 
     const leaves = nodes.filter(({ id }) => descendants(id).length === 0).flatMap(statesOf);
-    const groupFailed = nodes.some((node) => "rows" in node && statesOf(node)[0] === "failed");
+    const groupFailed = nodes.some((node) => "rows" in node && isBad(statesOf(node)[0]));
     return groupFailed || leaves.some(isBad) ? "failed" : "success";
   }
 

@@ -6,6 +6,7 @@ import { failed, ScriptedEngine, versioned } from "../support/scripted-engine.js
 
 const HOUR = 3_600_000;
 const START = Date.parse("2026-03-15T00:00:00Z");
+const iso = (time) => new Date(time).toISOString();
 const cron = (expression) => ({
   kind: "cron",
   expressions: [expression],
@@ -142,7 +143,7 @@ test("a backfill fills the gaps of a paused DAG, and repeats only what it is tol
     planBackfill(
       rig.store,
       [versioned(paused)],
-      { from: START - 3 * HOUR, to: START - HOUR, rerun },
+      { from: iso(START - 3 * HOUR), to: iso(START - HOUR), rerun },
       { now: START, limits: DEFAULT_LIMITS },
     );
   await rig.control.trigger((await plan("none")).requests);
@@ -163,7 +164,7 @@ test("dates that were backfilled while the DAG was paused do not fire again", as
   const definition = hourly({ catchup: true, startsPaused: true });
   await rig.deploy([definition]);
   await rig.wait(3 * HOUR);
-  const dates = { from: START + HOUR, to: START + 2 * HOUR, rerun: "none" };
+  const dates = { from: iso(START + HOUR), to: iso(START + 2 * HOUR), rerun: "none" };
   const context = { now: rig.clock.time, limits: DEFAULT_LIMITS };
   await rig.control.trigger(
     (await planBackfill(rig.store, [versioned(definition)], dates, context)).requests,
@@ -187,4 +188,29 @@ test("a disk that fills up between runs is reported, and the time fires once the
     ["SQLITE_FULL", undefined],
     [0, 1],
   ]);
+});
+
+test("a date that is taken between a backfill's plan and its writing gets no second run", async () => {
+  const rig = await server();
+  const definition = hourly({ startsPaused: true });
+  await rig.deploy([definition]);
+  const range = { from: iso(START - HOUR), rerun: "none" };
+  const { requests } = await planBackfill(rig.store, [versioned(definition)], range, {
+    now: START,
+    limits: DEFAULT_LIMITS,
+  });
+  await setPaused(rig, ["d"], false);
+  await Promise.all([rig.control.trigger(requests), rig.control.trigger(requests)]);
+  expect(await hoursOf(rig)).toEqual([-1, 0]);
+});
+
+test("a backfill's dates are read in each DAG's own zone", async () => {
+  const rig = await server();
+  const tokyo = on("d", { ...cron("0 6 * * *"), timezone: "Asia/Tokyo" }, { timezone: "Asia/Tokyo" });
+  const range = { from: "2026-03-02", to: "2026-03-02", rerun: "none" };
+  const { requests } = await planBackfill(rig.store, [versioned(tokyo)], range, {
+    now: START,
+    limits: DEFAULT_LIMITS,
+  });
+  expect(requests.map(({ logicalDate }) => iso(logicalDate))).toEqual(["2026-03-01T21:00:00.000Z"]);
 });

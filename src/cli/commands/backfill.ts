@@ -7,7 +7,7 @@ import { type Backfill, planBackfill } from "../../service/backfill.js";
 import type { Deployable } from "../../service/catalog.js";
 import { Control } from "../../service/control.js";
 import type { Store } from "../../store/store.js";
-import { jsonArgument, timeArgument } from "../arguments.js";
+import { jsonArgument } from "../arguments.js";
 import { audit } from "../audit.js";
 import type { Invocation } from "../command.js";
 import { chooseDags, describeDags, type SelectionOptions, tellIfNoServer } from "../dag-selection.js";
@@ -33,17 +33,17 @@ export default function backfill(invocation: BackfillInvocation): Promise<ExitSt
   return withStore(settings, async (store) => {
     const chosen = await chooseDags(store, invocation);
     const requests = await plan(store, chosen.dags, invocation);
-    if (options.dryRun || requests.length === 0) return list(requests, [], options.json);
+    const planned = requests.map(({ dag, logicalDate }) => ({
+      dagId: dag.id,
+      logicalDate: logicalDate as number,
+    }));
+    if (options.dryRun || requests.length === 0) return list(planned, options.json);
     const details = { from: options.from, to: options.to, runs: requests.length };
     await audit(store, { action: "backfill", target: describeDags(chosen.dags), details });
     if (options.detach) {
       const runs = await new Control(store, systemClock).trigger(requests);
       tellIfNoServer(chosen);
-      return list(
-        requests,
-        runs.map(({ id }) => id),
-        options.json,
-      );
+      return list(runs, options.json);
     }
     const runs = await driveToEnd(store, invocation, requests.length, async (runner) =>
       (await runner.trigger(requests)).map(({ id }) => id),
@@ -66,38 +66,24 @@ async function plan(
     );
   }
   for (const deployable of dags) await manualRun(deployable, { conf, logicalDate: now }, settings);
-  const requests: RunRequest[] = [];
-  let alreadyRun = 0;
-  for (const zone of new Set(dags.map(({ dag }) => dag.timezone))) {
-    const from = await timeArgument(options.from, "--from", zone);
-    const to =
-      options.to === undefined ? now : await timeArgument(options.to, "--to", zone, { endOfDay: true });
-    const inZone = dags.filter(({ dag }) => dag.timezone === zone);
-    const planned = await planBackfill(
-      store,
-      inZone,
-      { from, to, rerun: options.rerun, conf },
-      { now, limits: settings.limits },
-    );
-    for (const request of planned.requests) requests.push(request);
-    alreadyRun += planned.alreadyRun;
-  }
+  const { from, to, rerun } = options;
+  const { requests, alreadyRun } = await planBackfill(
+    store,
+    dags,
+    { from, to, rerun, conf },
+    { now, limits: settings.limits },
+  );
   const left = alreadyRun > 0 ? `; ${plural(alreadyRun, "date")} left alone, having a run (see --rerun)` : "";
   process.stderr.write(`${plural(requests.length, "run")} to make${left}.\n`);
   return requests;
 }
 
 async function list(
-  requests: readonly RunRequest[],
-  runIds: readonly string[],
+  runs: readonly { dagId: string; logicalDate: number; id?: string }[],
   json = false,
 ): Promise<ExitStatus> {
-  const rows = requests.map(({ dag, logicalDate }, index) => {
-    return {
-      dag_id: dag.id,
-      logical_date: new Date(logicalDate as number).toISOString(),
-      run_id: runIds[index],
-    };
+  const rows = runs.map(({ dagId, logicalDate, id }) => {
+    return { dag_id: dagId, logical_date: new Date(logicalDate).toISOString(), run_id: id };
   });
   if (json) await printAsJson(rows);
   else await printLines(inColumns(rows.map((row) => [row.dag_id, row.logical_date, row.run_id ?? ""])));

@@ -2,7 +2,8 @@ import { DateTime } from "luxon";
 import { describeSchedule, runsFrom, type ScheduledRun } from "../../core/timetable/index.js";
 import type { Dag } from "../../model/dag.js";
 import { UserError } from "../../model/user-error.js";
-import { countArgument, timeArgument } from "../arguments.js";
+import { givenTime } from "../../project/given-time.js";
+import { countArgument } from "../arguments.js";
 import type { Invocation } from "../command.js";
 import { EXIT, type ExitStatus } from "../exit.js";
 import { inColumns, printAsJson, printLines } from "../output/layout.js";
@@ -20,7 +21,7 @@ export default async function next({
   if (count > MOST_RUNS) throw new UserError(`--count is at most ${formatCount(MOST_RUNS)}`);
   const { dag } = await namedDag(settings, id);
   const now = Date.now();
-  const from = options.from === undefined ? now : await timeArgument(options.from, "--from", zoneOf(dag));
+  const from = options.from === undefined ? now : await givenTime(options.from, "--from", zoneOf(dag));
   const runs: ScheduledRun[] = [];
   for (const run of runsFrom(dag, from, now)) {
     if (runs.length === count) break;

@@ -2,9 +2,10 @@ import type { CompiledDag } from "../../compile/index.js";
 import type { RunRequest } from "../../engine/new-run.js";
 import type { RunRecord } from "../../model/records.js";
 import { messageOf, UserError } from "../../model/user-error.js";
+import { givenTime } from "../../project/given-time.js";
 import { manualRun } from "../../project/manual-run.js";
 import { withStore } from "../../project/open-store.js";
-import { jsonArgument, timeArgument } from "../arguments.js";
+import { jsonArgument } from "../arguments.js";
 import { audit } from "../audit.js";
 import type { Invocation } from "../command.js";
 import { driveToEnd, exitStatusOf } from "../drive.js";
@@ -48,7 +49,7 @@ async function requestsFor(
   const refusals: UserError[] = [];
   for (const compiled of dags) {
     const given = options.logicalDate;
-    const logicalDate = given === undefined ? now : await timeArgument(given, "--logical-date", "UTC");
+    const logicalDate = given === undefined ? now : await givenTime(given, "--logical-date", "UTC");
     try {
       requests.push(await manualRun(compiled, { conf, logicalDate }, settings));
     } catch (error) {

@@ -1,9 +1,10 @@
 import { systemClock } from "../../engine/clock.js";
 import type { RunRequest } from "../../engine/new-run.js";
+import { givenTime } from "../../project/given-time.js";
 import { manualRun } from "../../project/manual-run.js";
 import { withStore } from "../../project/open-store.js";
 import { Control } from "../../service/control.js";
-import { jsonArgument, timeArgument } from "../arguments.js";
+import { jsonArgument } from "../arguments.js";
 import { audit } from "../audit.js";
 import type { Invocation } from "../command.js";
 import { chooseDags, describeDags, type SelectionOptions, tellIfNoServer } from "../dag-selection.js";
@@ -22,7 +23,7 @@ export default async function trigger(invocation: Invocation<Options>): Promise<
   const logicalDate =
     options.logicalDate === undefined
       ? Date.now()
-      : await timeArgument(options.logicalDate, "--logical-date", "UTC");
+      : await givenTime(options.logicalDate, "--logical-date", "UTC");
   return withStore(settings, async (store) => {
     const chosen = await chooseDags(store, invocation);
     const requests: RunRequest[] = [];

@@ -27,10 +27,11 @@ export async function printRun(store: Store, run: RunRecord, invocation: Shown):
 export async function printRuns(store: Store, runs: readonly RunRecord[], invocation: Shown): Promise<void> {
   const { json } = invocation.options;
   const options = summaryOptions(invocation);
+  if (json) await print("[");
   for (const [index, run] of runs.entries()) {
     const report = await RunReport.of(store, run);
     if (json) {
-      await print(index === 0 ? "[" : ",");
+      await print(index === 0 ? "" : ",");
       await printRunJson(report, invocation.settings.home);
       continue;
     }

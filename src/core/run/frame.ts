@@ -133,10 +133,9 @@ export class Frame {
 
   private result(): FrameResult {
     const leaves = this.nodes.filter((node) => node.vertex.downstream.length === 0);
-    const failed =
-      leaves.some(({ tally }) => tally.failed + tally.upstream_failed > 0) ||
-      // Too many failed lanes are never hidden by a lenient task after them.
-      this.nodes.some((node) => "lanes" in node.vertex && node.tally.failed > 0);
+    // Lanes that failed, or never got their rows, are not hidden by a lenient task after them.
+    const groups = this.nodes.filter((node) => "lanes" in node.vertex);
+    const failed = [...leaves, ...groups].some(({ tally }) => tally.failed + tally.upstream_failed > 0);
     const skipped = this.skippedOnRequest || leaves.every(({ tally }) => tally.success === 0);
     if (!failed && !skipped) return { state: "success", task: null, error: null };
     const { taskId = null, error = null } = this.stoppedAt ?? {};

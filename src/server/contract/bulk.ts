@@ -60,8 +60,8 @@ export const bulkRoutes = {
     path: "/dags/backfill",
     summary: "Create the scheduled runs of a range of logical dates",
     body: bySelection.body.extend({
-      from: GivenTime,
-      to: GivenTime.describe("Included. A date alone stands for its whole day."),
+      from: GivenTime.describe("With no offset, it is read in each DAG's own zone."),
+      to: GivenTime.describe("Included, and read likewise. A date alone stands for its whole day."),
       rerun: z.enum(["none", "failed", "all"]).default("none").describe("Which dates to run a second time."),
       conf: Conf,
       dry_run: z.boolean().default(false),

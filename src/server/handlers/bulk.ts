@@ -22,7 +22,7 @@ const SAMPLE = 100;
 type BulkRoutes = typeof bulkRoutes;
 type NamedRun = Pick<RunRecord, "id" | "dagId">;
 
-/** Two backfills of one range must not both find its dates free. */
+/** Two backfills of one range take turns, so that each reports the runs that it really made. */
 let lastBackfill: Promise<unknown> = Promise.resolve();
 
 export const bulkHandlers: Handlers<BulkRoutes> = {
@@ -118,7 +118,7 @@ async function backfill(
   const { requests: runnable, refused } = await manualRuns(service, selected.filter(hasTimes), conf, now);
   for (const { dagId } of selected.filter((each) => !hasTimes(each)))
     refused.push({ dag_id: dagId, message: `${dagId} has no scheduled times to fill` });
-  const range = { from: timeOf(body.from), to: timeOf(body.to, "end"), rerun: body.rerun, conf };
+  const range = { from: body.from, to: body.to, rerun: body.rerun, conf };
   const { limits } = service.settings;
   const { requests, alreadyRun } = await planBackfill(service.store, runnable, range, { now, limits });
   refuseVastConf(service, conf, requests.length);
