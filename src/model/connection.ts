@@ -77,8 +77,9 @@ function fieldsOfUri(id: string, uri: string): Fields {
   const [login = "", ...password] = user.split(":");
   const [, host = "", port] = /^(\[.*\]|[^:]*)(?::(.*))?$/s.exec(address) ?? [];
   // What is left of a password that was cut at a / or a ? would otherwise be shown as the host or the schema.
-  if (port !== undefined && user === "" && `${path}${query}`.includes("@") && /^[^=]*@/.test(path + query))
-    throw fault(id, `has an @ after its host. ${ENCODING_ADVICE}`);
+  const mayBeCut = user === "" ? port !== undefined : password.length > 0;
+  if (mayBeCut && /^[^=]*@/.test(path + query))
+    throw fault(id, `has an @ after its host. ${ENCODING_ADVICE}, and such an @ is %40`);
   const pairs = new URLSearchParams(query);
   return {
     conn_type: type,
@@ -119,13 +120,22 @@ function uriOf({
   const encode = (text = "") => encodeURIComponent(Buffer.from(text).toString());
   const [, scheme = "", name = ""] = /^(\w+:\/\/)?(.*)$/s.exec(host) ?? [];
   const user = (login ?? password) ? `${encode(login)}${password ? `:${encode(password)}` : ""}@` : "";
-  const isFlat = Object.values(extra).every((value) => typeof value === "string" && typed(value) === value);
-  const query = new URLSearchParams(
-    isFlat ? (extra as Record<string, string>) : { __extra__: JSON.stringify(extra) },
-  ).toString();
+  const query = queryOf(extra);
   const path = schema || query ? `/${encode(schema)}` : "";
   const address = encode(name) + (port === undefined ? "" : `:${port}`);
   return `${type.replaceAll("_", "-")}://${scheme}${user}${address}${path}${query && `?${query}`}`;
+}
+
+/** Airflow would fold all into `__extra__` for one number, and a driver given that URI would miss `sslmode`. */
+function queryOf(extra: Fields): string {
+  const isNested = Object.values(extra).some((value) => typeof value === "object" && value !== null);
+  const pairs = Object.entries(isNested ? { __extra__: extra } : extra).map(
+    ([name, value]): [string, string] => [
+      name,
+      typeof value === "string" && typed(value) === value ? value : JSON.stringify(value),
+    ],
+  );
+  return new URLSearchParams(pairs).toString();
 }
 
 function portOf(id: string, text: string | undefined): number | undefined {

@@ -37,9 +37,15 @@ export function secretsOfEnvironment(env: Readonly<Record<string, string | undef
   });
 }
 
+/** A task can print the text itself, in which a secret may be encoded only in part, as in `a$b%2Fc`. */
 function secretsOfConnectionText(text: string): string[] {
   try {
-    return secretsOfConnection(parseConnection("", text));
+    const secrets = secretsOfConnection(parseConnection("", text));
+    const inQuery = [...text.matchAll(/[?&]([^=&]+)=([^&]+)/g)].flatMap(([, name = "", value = ""]) =>
+      secretsInData(value, isSensitiveName(name)),
+    );
+    const [written = "", password = ""] = passwordsIn(text);
+    return [...secrets, ...inQuery, ...(secrets.includes(password) ? [written] : [])];
   } catch {
     // Any part of it may be the password.
     return [text];

@@ -50,6 +50,13 @@ test("a secret is masked as it is quoted in SQL, and a default password is none"
   );
 });
 
+test("a connection's secrets are masked as they are written in the environment", () => {
+  const uri = "https://me:a$b%2Fc@d@host/v1?token=e+f$%2Fg==&region=europe";
+  expect(new Masker(secretsOfEnvironment({ AIRFLOW_CONN_API: uri })).text(uri)).toBe(
+    "https://me:***@host/v1?token=***&region=europe",
+  );
+});
+
 test("a whole line is not held back", () => {
   expect(String(new MaskedStream(new Masker([SECRET])).take(Buffer.from("a line\n")))).toBe("a line\n");
 });

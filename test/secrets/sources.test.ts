@@ -34,11 +34,20 @@ test.each([
 test.each([
   "postgres://me:hunter/2@h/db",
   "postgres://me:12/hunter@h/db",
+  "postgres://me:p@hunter/2@h/db",
   "postgres://me:hunter#2@h",
   '{"password": hunter}',
   "hunter",
 ])("%s is refused without being quoted", (text) => {
   expect(() => parseConnection("c", text)).toThrow(/^The connection "c" (?!.*hunter)/);
+});
+
+test("a number among the extras hides none of them from a driver that is given the URI", () => {
+  const uri = "postgres://me:pw@h/db?sslmode=verify-full&connect_timeout=10";
+  expect(parseConnection("c", uri).uri).toBe(uri);
+  const odd = parseConnection("c", '{"extra": {"sslmode": "require", "a": "10", "b": true, "c": null}}');
+  expect(odd.uri).toContain("sslmode=require");
+  expect(parseConnection("c", odd.uri)).toEqual(odd);
 });
 
 const projectWith = (file, text) =>
