@@ -83,7 +83,7 @@ export function quotingOfData(
 function urlOf({ id, type, host, port, schema }: Connection, endpoint: string): URL {
   if (host === undefined) throw new UserError(`The connection "${id}" has no host`);
   // In http://host/https the path is the scheme, as in Airflow. Any other path comes before the endpoint.
-  const isScheme = schema === "http" || schema === "https";
+  const isScheme = /^https?$/i.test(schema ?? "");
   const scheme = isScheme ? schema : type === "https" ? "https" : "http";
   const address = host.includes("://") ? host : `${scheme}://${/:.*:/.test(host) ? `[${host}]` : host}`;
   const base = URL.canParse(address) ? new URL(address) : undefined;

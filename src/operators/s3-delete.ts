@@ -5,6 +5,8 @@ import type { Operator } from "./operator.js";
 import { AWS, AWS_PARAMETERS, askS3, checked, prefixOf } from "./s3-request.js";
 import { instantOf } from "./times.js";
 
+const BOUNDS = ["prefix", "from_datetime", "to_datetime"];
+
 export const s3Delete: Operator = {
   name: "s3_delete",
   airflowClass: `${AWS}.operators.s3.S3DeleteObjectsOperator`,
@@ -19,6 +21,9 @@ export const s3Delete: Operator = {
   },
   async execute(work) {
     const { keys: given = null, prefix = null, from_datetime = null, to_datetime = null } = work.args;
+    // A bound that a task did not give must not widen the search.
+    const lost = BOUNDS.find((name) => (work.task.args[name] ?? null) !== null && work.args[name] === null);
+    if (lost && given === null) throw new UserError(`${lost} came out null, which would delete more keys`);
     const isSearch = [prefix, from_datetime, to_datetime].some((arg) => arg !== null);
     if ((given !== null) === isSearch)
       throw new UserError("Give keys, or else prefix, from_datetime or to_datetime");

@@ -106,3 +106,11 @@ test("checks and filters get the response, and credentials stay with their host"
   });
   expect(JSON.stringify(other.requests[0].headers)).not.toMatch(/Basic|abcdefgh/);
 });
+
+test("a scheme in capitals is a scheme, so no key goes out in the clear", async () => {
+  const server = await httpServer();
+  const fields = { conn_type: "http", host: "127.0.0.1", port: server.port, schema: "HTTPS" };
+  const run = await runTasks({ get: http("a") }, { connections: { http_default: JSON.stringify(fields) } });
+  expect(run.task("get").error).toContain(`GET https://127.0.0.1:${server.port}/a:`);
+  expect(server.requests).toEqual([]);
+});

@@ -121,6 +121,10 @@ test.each([
 test("casts, slices and jsonb's ? are no placeholders in PostgreSQL", () => {
   const text = (script, parameters) =>
     bind(splitScript(script, "postgres"), parameters, "postgres", (n) => `$${n}`)[0].text;
+  expect(() => text("insert into t values ('%s')", [1])).toThrow("%s is inside quotes");
+  expect(() => text("insert into t values ('day %(n)s')", { n: 1 })).toThrow("%(n)s is inside quotes");
+  expect(text("select $1 like '%s', '%%(n)s'", [1])).toBe("select $1 like '%s', '%(n)s'");
+  expect(text("select %s, '%%s', '%sale'", [1])).toBe("select $1, '%s', '%sale'");
   expect(text("select a::int, b[1:n], c ? 'k', :a, 5 %% 2", { a: 1, int: 2 })).toBe(
     "select a::int, b[1:n], c ? 'k', $1, 5 % 2",
   );

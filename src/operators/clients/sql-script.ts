@@ -118,6 +118,7 @@ class Parameters {
 
   /** Undefined for a token that is no placeholder. */
   valueFor(token: string): Value | undefined {
+    if (this.dialect === "postgres" && /^([eE]?'|\$\w*\$)/.test(token)) this.#refuseInside(token);
     if (this.#isNamed) return this.#named(token);
     if (!this.#style?.test(token)) return undefined;
     const position = Number(/\d+/.exec(token)?.[0] ?? this.#wanted + 1);
@@ -128,6 +129,17 @@ class Parameters {
   checkCount(): void {
     if (this.#wanted === 0 || this.#wanted === this.#items?.length) return;
     throw new Error(`The SQL takes ${this.#wanted} parameters, and was given ${this.#items?.length}`);
+  }
+
+  /** Airflow's driver fills in a placeholder between quotes too. Here it would be stored as it is written. */
+  #refuseInside(quoted: string): void {
+    const takesPercent = Boolean(this.#items?.length) && (this.#style?.test("%s") ?? true);
+    for (const [mark, name] of quoted.matchAll(/%%|%s\b|%\(([^)]*)\)s/g)) {
+      if (name === undefined ? mark === "%s" && takesPercent : fieldOf(this.given, name) !== undefined)
+        throw new Error(
+          `${mark} is inside quotes, where no parameter can be bound. Write it bare, or %% for a %`,
+        );
+    }
   }
 
   #named(token: string): Value | undefined {
