@@ -77,3 +77,10 @@ test("the quickstart example is listed, copied and run, and its fleet and its la
   expect(sum(results("total").map((text) => Number.parseInt(text.replace(",", ""), 10)))).toBe(takings);
   expect(sum(results("product.total").map(([total]) => total))).toBe(takings);
 });
+
+test("an example ends by pointing to its packages and its README, and not to a run", async () => {
+  const { stdout } = await cliProject().run("init", "prices", "--template", "market-data");
+  const steps = stdout.split("Next:")[1];
+  expect(steps).toMatch(/cd prices\s+npm install .*cat README\.md/s);
+  expect(steps).not.toContain("dagfleet run");
+});

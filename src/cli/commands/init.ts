@@ -21,7 +21,7 @@ export default async function init({
   if (json) await printAsJson({ folder, files });
   else {
     const lines = files.map((file) => describeFile(file, dir, paint));
-    await printLines([...lines, "", "Next:", ...nextSteps(dir, template !== undefined, paint)]);
+    await printLines([...lines, "", "Next:", ...nextSteps(dir, files, template !== undefined, paint)]);
   }
   return EXIT.fine;
 }
@@ -38,14 +38,20 @@ function ignoresState(file: string): boolean {
   return existsSync(file) && readFileSync(file, "utf8").includes(".dagfleet");
 }
 
-function nextSteps(dir: string, isExample: boolean, paint: Paint): string[] {
+function nextSteps(dir: string, files: readonly Scaffolded[], isExample: boolean, paint: Paint): string[] {
   // npm sets this for what `npx` starts, and the reader then has no dagfleet on the path.
   const dagfleet = process.env.npm_command === "exec" ? "npx dagfleet" : "dagfleet";
+  const starter = [
+    [`${dagfleet} run`, "run them all"],
+    [`${dagfleet} logs daylight_oslo announce`, "read a task's log"],
+  ];
+  // An example may reach real services, so it is not one to run unread.
+  const example = [["cat README.md", "see what to set up, and what to run first"]];
   const steps = [
     ...(path.resolve(dir) === process.cwd() ? [] : [[`cd ${shellWord(dir)}`, ""]]),
+    ...(files.some(({ file }) => file === "package.json") ? [["npm install", "get what its tasks use"]] : []),
     [`${dagfleet} list`, "see the DAGs"],
-    [`${dagfleet} run`, "run them all"],
-    ...(isExample ? [] : [[`${dagfleet} logs daylight_oslo announce`, "read a task's log"]]),
+    ...(isExample ? example : starter),
     [`${dagfleet} check`, "after an edit, find every fault"],
   ];
   return inColumns(steps.map(([command, why]) => [`  ${command}`, why ? paint("dim", `# ${why}`) : ""]));
