@@ -16,6 +16,7 @@ test("the docs' DAGs run with no node_modules, and the docs' own test of them pa
   expect(Object.fromEntries(lastResults), stderr).toEqual({
     prices: ["success", "loaded 2 bars for 2026-03-15"],
     kinds: ["success", "3 files"],
+    params: ["success", 3650],
     mapping: ["success", 6],
     history: ["success", { bars: 4, failed: [] }],
     ticker_aapl: ["success", { table: "bars_aapl", count: 5 }],
