@@ -1,4 +1,4 @@
-import { parquetWriteBuffer } from "hyparquet-writer";
+import { parquetWriteBuffer, schemaFromColumnData } from "hyparquet-writer";
 
 const COLUMNS = {
   order_id: "INT64",
@@ -9,19 +9,18 @@ const COLUMNS = {
   updated_at: "TIMESTAMP",
 };
 
-/** A made-up export as real Parquet, in several row groups. A line is the columns in order, its time an hour. */
+/** A made-up export as real Parquet, in several row groups. A line is the columns in order, its time in µs. */
 export function parquetOf(lines, rename = (name) => name) {
-  const cells = lines.map(([order, ...rest]) => [
-    BigInt(order),
-    ...rest.slice(0, 4),
-    new Date(rest[4] * 3_600_000),
-  ]);
+  const cells = lines.map(([order, ...rest]) => [BigInt(order), ...rest.slice(0, 4), BigInt(rest[4])]);
   const columnData = Object.entries(COLUMNS).map(([name, type], n) => ({
     name: rename(name),
     type,
     data: cells.map((line) => line[n]),
   }));
-  return Buffer.from(parquetWriteBuffer({ columnData, rowGroupSize: 2 }));
+  const schema = schemaFromColumnData({ columnData });
+  schema.at(-1).converted_type = "TIMESTAMP_MICROS";
+  const untyped = columnData.map(({ name, data }) => ({ name, data }));
+  return Buffer.from(parquetWriteBuffer({ columnData: untyped, schema, rowGroupSize: 2 }));
 }
 
 export const LINES = [

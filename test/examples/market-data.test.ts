@@ -26,6 +26,9 @@ const nasdaqList = (...symbols) =>
     "\r\n",
   );
 
+/** A spell of 429s that began long ago. */
+const refusals = (until) => JSON.stringify({ since: 0, until });
+
 async function setUp(served) {
   const [project, market] = [installedProject("market-data"), await startMarket(served)];
   const { variables } = market;
@@ -125,7 +128,38 @@ test("a ticker's own DAG dates bars at the exchange, and fails when the 429s nev
   expect((await run("ticker_na")).state).toBe("success");
   expect(query("select symbol, day from bars")).toEqual([["NA", "2025-03-13"]]);
 
-  const variables = { ...market.variables, yahoo_refused_since: "2020-01-01T00:00:00Z" };
+  const variables = { ...market.variables, yahoo_refused_prices: refusals(Date.now()) };
   const refused = (await run("ticker_aapl", { variables })).task("validate_ticker");
   expect(refused).toMatchObject({ state: "failed", tries: 4, error: expect.stringContaining("429") });
+});
+
+test("prices do not excuse endless 429s for profiles, and an earlier run's 429s are forgotten", async () => {
+  const { market, run } = await setUp({
+    lists: { nasdaq: nasdaqList("NA") },
+    charts: { NA: chart({ "2025-03-12": 5 }) },
+    faults: { "chart NA": [429, 429, 429], "profile NA": Array(50).fill(429) },
+  });
+  const history = await run("market_history", {
+    conf: { ticker_source: "nasdaq" },
+    variables: {
+      ...market.variables,
+      yahoo_refused_prices: refusals(Date.now() - 86_400_000),
+      yahoo_refused_profiles: refusals(Date.now()),
+    },
+  });
+  expect(history.task("validate_ticker", "NA")).toMatchObject({ state: "success", tries: 1 });
+  expect(history.task("generate_report").result.failed).toMatchObject([
+    { symbol: "NA", bars: 1, task: "ticker.download_metadata", reason: expect.stringContaining("429") },
+  ]);
+});
+
+test("a ticker's own DAG follows a longer `years`, into the file that the SQL operator would open", async () => {
+  const { project, run } = await setUp({ charts: { NA: chart({ "2021-03-12": 4, "2025-03-12": 5 }) } });
+  const file = project.path("other.db");
+  const closes = async (years) => {
+    project.write({ "dags/tickers.csv": `symbol,years\nNA,${years}` });
+    await run("ticker_na", { connections: { market_db: `sqlite://${file}` } });
+    return querySqlite(file, "select close from bars order by day").map(({ close }) => close);
+  };
+  expect([await closes(2), await closes(5), await closes(2)]).toEqual([[5], [4, 5], [4, 5]]);
 });

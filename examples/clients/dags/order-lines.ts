@@ -4,7 +4,7 @@ import type { Extract } from "./extract.ts";
 import { load } from "./packages.ts";
 
 /** Parquet's 64-bit integers arrive as bigints. */
-const number = z.union([z.number(), z.bigint().transform(Number)]);
+const number = z.union([z.number(), z.bigint().transform(Number)], "expected a number");
 const id = z.union([z.string(), z.int(), z.bigint()]).transform(String).pipe(z.string().trim().min(1));
 
 const OrderLine = z.object({
@@ -13,8 +13,15 @@ const OrderLine = z.object({
   status: z.string().trim().toLowerCase(),
   quantity: number.pipe(z.int()),
   unit_price: number,
-  updated_at: z.date(),
+  updated_at: z.bigint("expected a timestamp"),
 });
+
+/** In nanoseconds. A Date would make a tie of two changes within a millisecond. */
+const parsers = {
+  timestampFromMilliseconds: (time: bigint) => time * 1_000_000n,
+  timestampFromMicroseconds: (time: bigint) => time * 1000n,
+  timestampFromNanoseconds: (time: bigint) => time,
+};
 
 export type OrderLine = z.infer<typeof OrderLine>;
 
@@ -38,7 +45,14 @@ export async function* orderLines({ source, file }: Extract): AsyncGenerator<Ord
   let done = 0;
   for (const group of metadata.row_groups) {
     const range = { rowStart: done, rowEnd: done + Number(group.num_rows) };
-    for (const row of await parquetReadObjects({ file: buffer, metadata, columns, compressors, ...range })) {
+    for (const row of await parquetReadObjects({
+      file: buffer,
+      metadata,
+      columns,
+      compressors,
+      parsers,
+      ...range,
+    })) {
       done++;
       const line = OrderLine.safeParse(Object.fromEntries(spellings.map(([name, own]) => [name, row[own]])));
       if (!line.success) throw new FailTask(`${source}, row ${done}: ${z.prettifyError(line.error)}`);

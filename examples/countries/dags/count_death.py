@@ -1,4 +1,4 @@
-"""The task of both kinds of DAG. dagfleet provides Airflow's Variable, so nothing needs installing."""
+"""The task of both kinds of DAG. dagfleet provides Airflow's Variable, so Airflow need not be installed."""
 
 from __future__ import annotations
 

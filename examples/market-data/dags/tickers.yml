@@ -27,7 +27,8 @@ ticker_${{ row.symbol | lower | replace("=", "_") | replace("^", "_") }}:
       dependencies: [create_tables]
     download_ohlcv:
       call: ./tasks/prices.ts#downloadOhlcv
-      args: { symbol: +register_security, update: true }
+      # The whole history is one request too, and so follows a change of `years`.
+      args: { symbol: +register_security }
       rate_limit: yahoo
     validate_ohlcv:
       call: ./tasks/prices.ts#validateOhlcv

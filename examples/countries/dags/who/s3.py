@@ -1,61 +1,44 @@
-"""One signed S3 request, so that the project runs with nothing installed. With boto3, replace `request`."""
+"""Objects in S3. boto3 is imported only here, so a local folder needs nothing installed."""
 
 from __future__ import annotations
 
-import hashlib
-import hmac
-from datetime import datetime, timezone
-from urllib.error import HTTPError
-from urllib.parse import quote, urlsplit
-from urllib.request import Request, urlopen
+from typing import TYPE_CHECKING
 
+from airflow.exceptions import AirflowFailException, AirflowNotFoundException
 from airflow.hooks.base import BaseHook
 
-TIMEOUT_SECONDS = 60
+if TYPE_CHECKING:
+    from botocore.client import BaseClient
 
 
-def request(method: str, path: str, body: bytes | None = None) -> bytes:
-    """`path` is /bucket/key. The keys and the address come from the connection aws_default."""
-    connection = BaseHook.get_connection("aws_default")
-    if not connection.login or not connection.password:
-        raise ValueError(
-            "The connection aws_default needs a key as its login, and its secret as the password"
-        )
-    extra = connection.extra_dejson
-    region = extra.get("region_name", "us-east-1")
-    endpoint = extra.get("endpoint_url", f"https://s3.{region}.amazonaws.com")
-    url = endpoint.rstrip("/") + quote(path)
-
-    headers = {
-        "host": urlsplit(url).netloc,
-        "x-amz-content-sha256": hashlib.sha256(body or b"").hexdigest(),
-        "x-amz-date": datetime.now(timezone.utc).strftime("%Y%m%dT%H%M%SZ"),
-    }
-    if "aws_session_token" in extra:
-        headers["x-amz-security-token"] = extra["aws_session_token"]
-    headers["authorization"] = authorization(
-        method, url, headers, region, connection.login, connection.password
-    )
-    headers["content-type"] = "text/csv"
+def read(bucket: str, key: str) -> bytes:
+    s3 = client()
     try:
-        with urlopen(Request(url, body, headers, method=method), timeout=TIMEOUT_SECONDS) as response:
-            return bytes(response.read())
-    except HTTPError as error:
-        raise OSError(f"S3 answered {error.code} {error.reason} to {method} s3:/{path}") from None
+        return bytes(s3.get_object(Bucket=bucket, Key=key)["Body"].read())
+    except s3.exceptions.ClientError as error:
+        raise OSError(f"Could not read s3://{bucket}/{key}: {error}") from None
 
 
-def authorization(method: str, url: str, headers: dict[str, str], region: str, key: str, secret: str) -> str:
-    """AWS Signature Version 4."""
-    time = headers["x-amz-date"]
-    scope = [time[:8], region, "s3", "aws4_request"]
-    names = ";".join(sorted(headers))
-    lines = "".join(f"{name}:{value}\n" for name, value in sorted(headers.items()))
-    canonical = "\n".join([method, urlsplit(url).path, "", lines, names, headers["x-amz-content-sha256"]])
-    signed = "\n".join(
-        ["AWS4-HMAC-SHA256", time, "/".join(scope), hashlib.sha256(canonical.encode()).hexdigest()]
+def write(bucket: str, key: str, data: bytes) -> None:
+    client().put_object(Bucket=bucket, Key=key, Body=data, ContentType="text/csv")
+
+
+def client() -> BaseClient:
+    """What the connection aws_default leaves out, boto3 finds in its usual places, such as an IAM role."""
+    try:
+        import boto3
+    except ImportError:
+        raise AirflowFailException("S3 needs boto3. The README says how to install it.") from None
+    try:
+        connection = BaseHook.get_connection("aws_default")
+    except AirflowNotFoundException:
+        return boto3.client("s3")
+    extra = connection.extra_dejson
+    session = boto3.Session(
+        aws_access_key_id=connection.login,
+        aws_secret_access_key=connection.password,
+        aws_session_token=extra.get("aws_session_token"),
+        region_name=extra.get("region_name"),
+        profile_name=extra.get("profile_name"),
     )
-    digest = f"AWS4{secret}".encode()
-    for part in [*scope, signed]:
-        digest = hmac.digest(digest, part.encode(), "sha256")
-    credential = "/".join([key, *scope])
-    return f"AWS4-HMAC-SHA256 Credential={credential}, SignedHeaders={names}, Signature={digest.hex()}"
+    return session.client("s3", endpoint_url=extra.get("endpoint_url"))

@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 import os
+import re
 from pathlib import Path
 
 from who import s3
 
-S3 = "s3://"
+S3 = re.compile(r"s3[an]?://([^/]+)/*(.*)", re.IGNORECASE)
 
 
 def read(folder: str, name: str) -> bytes:
-    if folder.startswith(S3):
-        return s3.request("GET", object_path(folder, name))
+    if place := in_s3(folder, name):
+        return s3.read(*place)
     return Path(folder, name).read_bytes()
 
 
 def write(folder: str, name: str, data: bytes) -> None:
-    if folder.startswith(S3):
-        s3.request("PUT", object_path(folder, name), data)
+    if place := in_s3(folder, name):
+        s3.write(*place, data)
         return
     # A reader never finds half a file.
     draft = Path(folder, f".{name}.{os.getpid()}")
@@ -27,5 +28,7 @@ def write(folder: str, name: str, data: bytes) -> None:
     draft.replace(Path(folder, name))
 
 
-def object_path(folder: str, name: str) -> str:
-    return f"/{folder.removeprefix(S3).rstrip('/')}/{name}"
+def in_s3(folder: str, name: str) -> tuple[str, str] | None:
+    """The bucket and the key."""
+    match = S3.fullmatch(f"{folder.strip().rstrip('/')}/{name}")
+    return (match[1], match[2]) if match else None

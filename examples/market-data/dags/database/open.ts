@@ -21,9 +21,9 @@ async function open(context: TaskContext): Promise<Database> {
   const connection = await context.connection("market_db");
   if (!connection) return openSqlite(inProject("market.db"));
   if (connection.type === "postgres") return openPostgres(connection.uri);
-  const file = [connection.host, connection.schema].filter(Boolean).join("/");
+  // As dagfleet's own SQL operator reads it: sqlite:///data/a.db is absolute, and sqlite://data/a.db is not.
+  const { host = "", schema } = connection;
+  const file = schema === undefined ? host : `${host}/${schema}`;
   if (connection.type === "sqlite" && file !== "") return openSqlite(file);
-  throw new FailTask(
-    "The connection market_db must be postgres://user:password@host/db or sqlite:////a/file",
-  );
+  throw new FailTask("The connection market_db must be postgres://user:password@host/db or sqlite:///a/file");
 }

@@ -20,7 +20,7 @@ export async function generateReport(
   { tickers, lanes }: { tickers: string[] | null; lanes: Lane[] },
   context: TaskContext,
 ): Promise<Report> {
-  // As the last task, a report that succeeded would make the run look fine.
+  // A list that failed gives no lanes, as an empty one does, and "0 failed" would then be untrue.
   if (!tickers) throw new FailTask("Nothing was loaded, because a task before the tickers failed");
   const bars = await rowCounts("bars", context);
   const setAside = await rowCounts("set_aside_bars", context);

@@ -1,8 +1,9 @@
 // Plain fetch, not yahoo-finance2: that library gives a 404 and a 401 as errors with no status, never renews
 // an expired crumb, has no time-out and fixes the cookie's address. Those are the cases that matter here.
-import { SlowDown, type TaskContext } from "dagfleet";
+import type { TaskContext } from "dagfleet";
 import { type Answer, get } from "../http.ts";
-import { minutes, setting } from "../settings.ts";
+import { setting } from "../settings.ts";
+import { backOff, forgetRefusals } from "./refusals.ts";
 
 type Query = Record<string, string>;
 
@@ -10,9 +11,6 @@ interface Session {
   cookie: string;
   crumb: string;
 }
-
-/** The variable that holds the time of the first 429 since Yahoo last gave data. */
-const REFUSED_SINCE = "yahoo_refused_since";
 
 /** Workers stay warm, so one session serves many tasks. */
 let session: Session | undefined;
@@ -26,10 +24,10 @@ export async function ask(
   const url = new URL((await setting("yahoo_url", context)).replace(/\/$/, "") + path);
   url.search = new URLSearchParams(query).toString();
   const answer = await get(url, context, { headers: cookie === undefined ? {} : { cookie } });
-  if (answer.status === 429) await backOff(answer, context);
+  const service = cookie === undefined ? "prices" : "profiles";
+  if (answer.status === 429) await backOff(service, answer, context);
   // A crumb is no data: Yahoo may hand those out and refuse all else.
-  if (Object.keys(query).length > 0 && (await context.variables.get(REFUSED_SINCE)) !== undefined)
-    await context.variables.delete(REFUSED_SINCE);
+  if (Object.keys(query).length > 0) await forgetRefusals(service, context);
   return answer;
 }
 
@@ -59,24 +57,11 @@ async function openSession(context: TaskContext): Promise<Session> {
   const page = await get(new URL(await setting("yahoo_cookie_url", context)), context, {
     redirect: "manual",
   });
-  if (page.status === 429) await backOff(page, context);
+  if (page.status === 429) await backOff("profiles", page, context);
   const cookies = page.headers.getSetCookie().map((line) => line.split(";")[0]);
   if (cookies.length === 0) throw new Error(`Yahoo set no cookie (status ${page.status})`);
   const cookie = cookies.join("; ");
   const answer = await ask("/v1/test/getcrumb", {}, context, cookie);
   if (answer.status !== 200 || !/^[^\s<]+$/.test(answer.body.trim())) throw unexpected(answer);
   return { cookie, crumb: answer.body.trim() };
-}
-
-/**
- * A 429 says nothing of the ticker, so it pauses the shared rate limit and costs no try. But Yahoo also refuses
- * some clients for good, so after half an hour of nothing else it becomes an ordinary failure.
- */
-async function backOff(answer: Answer, { variables }: TaskContext): Promise<never> {
-  const since = await variables.get(REFUSED_SINCE);
-  if (since === undefined) await variables.set(REFUSED_SINCE, new Date().toISOString());
-  else if (Date.now() - Date.parse(since) > minutes(30) * 1000)
-    throw new Error("Yahoo keeps answering 429, Too Many Requests");
-  const asked = Number(answer.headers.get("retry-after"));
-  throw new SlowDown(asked > 0 ? asked : minutes(1));
 }
