@@ -64,7 +64,8 @@ export const dagfleetIdle: Measurement = {
     writeTableFleet(path.join(folder, "dags"), size, FAR_OFF);
     const server = await serve(folder);
     expect("DAGs that are on", server.ask("select count(*) from dags where paused = 0"), size);
-    await sleep(quick ? 500 : 5000);
+    // The garbage of the first compile is collected some seconds after it, once.
+    await sleep(quick ? 500 : 30_000);
     return idleCost(server.process, [], sleep(quick ? 1000 : 30_000));
   },
 };
