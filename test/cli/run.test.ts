@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { createServer } from "node:http";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { cliProject } from "../support/cli.js";
-import { isRunning } from "../support/processes.js";
+import { isAlive } from "../support/executor-rig.js";
 
 const WAIT = { timeout: 60_000 };
 
@@ -131,8 +131,8 @@ test.each([
   const pids = await vi.waitFor(() => ["shell", "python", "node"].map(pidOf), WAIT);
   running.child.kill(signal);
   await running.ended;
-  if (signal === "SIGINT") expect(pids.filter(isRunning)).toEqual([]);
-  await vi.waitFor(() => expect(pids.filter(isRunning)).toEqual([]), WAIT);
+  if (signal === "SIGINT") expect(pids.filter(isAlive)).toEqual([]);
+  await vi.waitFor(() => expect(pids.filter(isAlive)).toEqual([]), WAIT);
   expect((await project.run("status", "--json")).json.state).toBe(state);
   project.write({ go: "" });
   expect((await project.run("retry", "hang", "--json")).json.state).toBe("success");

@@ -5,7 +5,7 @@ import { expect, vi } from "vitest";
 import { sqliteBackend } from "../../src/store/sqlite.js";
 import { Store } from "../../src/store/store.js";
 import { cliProject } from "./cli.js";
-import { isRunning } from "./processes.js";
+import { isAlive } from "./executor-rig.js";
 import { startServer } from "./server.js";
 
 const WAIT = { timeout: 60_000, interval: 2 };
@@ -93,7 +93,7 @@ export async function survivesKills(kills, seed) {
           .map(([, , , pid]) => pid),
       ),
     ];
-    await vi.waitFor(() => expect(pids().filter(isRunning)).toEqual([]), WAIT);
+    await vi.waitFor(() => expect(pids().filter(isAlive)).toEqual([]), WAIT);
     expect(
       journal()
         .slice(before)
