@@ -234,3 +234,12 @@ test("failures are grouped by error, even when each names its own key", async ()
     { error: "timed out", where: ["X"] },
   ]);
 });
+
+test("after a crash, the lanes that were cut off go before new ones", async () => {
+  const rig = await ScriptedEngine.forThisTest();
+  const id = await rig.start(dag("d", [lanes("g", [], range(5), { maxActive: 2 }), ...stages(2)]));
+  await rig.finish("s1[1]");
+  await rig.crash();
+  await rig.clear(id, FAILURES);
+  expect(rig.names.toSorted()).toEqual(["s1[0]", "s2[1]"]);
+});

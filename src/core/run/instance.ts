@@ -21,7 +21,7 @@ export class Instance {
     const { host } = node.frame.run;
     if (isFinal(record.state)) node.instanceEnded(record);
     else if (record.state === "running") this.recover();
-    else if (record.notBefore === null) this.queue();
+    else if (record.notBefore === null || record.notBefore <= host.now()) this.queue();
     else host.wakeAt(record.notBefore, () => this.queue());
   }
 
