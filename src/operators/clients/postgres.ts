@@ -59,10 +59,14 @@ function stream(
   return new Promise((resolve, reject) => {
     const config = { text, values: values.map(bindable), rowMode: "array", types: AS_TEXT };
     const query = new pg.Query<(string | null)[]>(config);
+    let isRefused = false;
     query.on("row", (cells, result) => {
+      // Many rows are still on their way when the query is cancelled.
+      if (isRefused) return;
       try {
         take?.(cells.map((cell, index) => cellValue(cell, result?.fields[index]?.dataTypeID ?? 0)));
       } catch (error) {
+        isRefused = true;
         cancel();
         reject(error);
       }
