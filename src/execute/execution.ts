@@ -18,12 +18,12 @@ import {
 import type { Runtime } from "../runtime/runtime.js";
 import type { Command, CommandResult } from "../runtime/shell.js";
 import { Brake, type CallResult, INTERRUPTED, type Watcher } from "../runtime/watcher.js";
+import type { RunFiles } from "../store/run-files/run-files.js";
 import { type Args, Arguments } from "./arguments.js";
 import { ancestorsOf, dagAttributes, taskAttributes } from "./definition.js";
 import type { WorkerOptions } from "./executor.js";
 import type { Masker } from "./masker.js";
 import { addResult, describeFailure, keepOutputs, paragraph } from "./outcome.js";
-import { logFile } from "./paths.js";
 import type { Plan } from "./plan.js";
 import { Sources } from "./sources.js";
 import { clientInfo, instanceFacts, taskInfo } from "./task-info.js";
@@ -72,11 +72,12 @@ export class Execution implements Work, Watcher {
     private readonly runtime: Pick<Runtime, "call" | "command">,
     private readonly options: WorkerOptions,
     private readonly masker: Masker,
+    private readonly files: RunFiles,
   ) {
     this.run = plan.run;
     this.task = plan.task;
     this.limits = options.limits;
-    this.#sources = new Sources(options.home, plan.run, attempt, listener.ask, masker);
+    this.#sources = new Sources(files, plan.run, attempt, listener.ask, masker);
     this.#arguments = new Arguments(plan, attempt, this.#sources, options);
   }
 
@@ -91,7 +92,7 @@ export class Execution implements Work, Watcher {
       if (!(error instanceof UserError) && error instanceof Error) this.note(error.stack ?? "");
       return await this.#fail({ kind: "failed", error: messageOf(error) });
     } finally {
-      this.#log?.close();
+      if (this.#log) await this.#log.close();
     }
   }
 
@@ -311,7 +312,7 @@ export class Execution implements Work, Watcher {
   }
 
   #openLog(): TaskLog {
-    this.#log ??= new TaskLog(logFile(this.options.home, this.attempt), this.limits, this.masker);
+    this.#log ??= new TaskLog(this.files, this.attempt, this.limits, this.masker);
     return this.#log;
   }
 }

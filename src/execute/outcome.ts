@@ -42,7 +42,7 @@ export async function keepOutputs(
   sealing: Sealing,
   limits: Limits,
 ): Promise<Outputs | undefined> {
-  const { home, runId, masker } = sealing;
+  const { files, runId, masker } = sealing;
   const outputs: [string, Output][] = [];
   for (const [key, value] of values) {
     if (value === null) continue;
@@ -56,7 +56,7 @@ export async function keepOutputs(
     if (masker.text(key) !== key) throw new UserError("The name of an output cannot hold a secret");
     const secrets = masker.secretsIn(value, json);
     if (secrets.length > 0) outputs.push([key, await sealOutput({ value, secrets }, sealing)]);
-    else outputs.push([key, bytes > INLINE_BYTES ? await storeOutput(home, runId, value, json) : value]);
+    else outputs.push([key, bytes > INLINE_BYTES ? await storeOutput(files, runId, value, json) : value]);
   }
   return outputs.length > 0 ? Object.fromEntries(outputs) : undefined;
 }

@@ -4,6 +4,7 @@
  */
 import type { Ask, StoredOutput } from "../model/attempt.js";
 import type { Value } from "../model/value.js";
+import type { RunFiles } from "../store/run-files/run-files.js";
 import type { Masker } from "./masker.js";
 import { readOutput, storeOutput } from "./stored-outputs.js";
 
@@ -14,7 +15,7 @@ interface Sealed {
 }
 
 export interface Sealing {
-  readonly home: string;
+  readonly files: RunFiles;
   readonly runId: string;
   readonly ask: Ask;
   readonly masker: Masker;
@@ -22,18 +23,18 @@ export interface Sealing {
 
 export async function sealOutput(
   sealed: Sealed,
-  { home, runId, ask, masker }: Sealing,
+  { files, runId, ask, masker }: Sealing,
 ): Promise<StoredOutput> {
   const { text } = await ask("encrypt", { text: JSON.stringify(sealed) });
-  const store = (value: Value) => storeOutput(home, runId, value, JSON.stringify(value));
+  const store = (value: Value) => storeOutput(files, runId, value, JSON.stringify(value));
   const [shown, encrypted] = await Promise.all([store(masker.value(sealed.value)), store(text)]);
   return { ...shown, sealed: encrypted.file };
 }
 
 /** The true value, whether or not the output is sealed. */
-export async function openOutput(output: StoredOutput, { home, ask, masker }: Sealing): Promise<Value> {
-  if (output.sealed === undefined) return readOutput(home, output);
-  const encrypted = await readOutput(home, { ...output, file: output.sealed });
+export async function openOutput(output: StoredOutput, { files, ask, masker }: Sealing): Promise<Value> {
+  if (output.sealed === undefined) return readOutput(files, output);
+  const encrypted = await readOutput(files, { ...output, file: output.sealed });
   const { value, secrets }: Sealed = JSON.parse((await ask("decrypt", { text: String(encrypted) })).text);
   masker.add(secrets);
   return value;

@@ -14,6 +14,7 @@ import { UserError } from "../model/user-error.js";
 import { entriesOf, itemsOf, type Value } from "../model/value.js";
 import type { StreamPage, StreamPlace, StreamSource } from "../runtime/protocol.js";
 import { connectionFromEnv, variableFromEnv } from "../runtime/variables.js";
+import type { RunFiles } from "../store/run-files/run-files.js";
 import type { Masker } from "./masker.js";
 import { openOutput, type Sealing } from "./sealed-outputs.js";
 
@@ -29,7 +30,7 @@ export interface Pulled {
 /** Other tasks' outputs, connections and variables, as one attempt sees them. The masker learns of every secret. */
 export class Sources implements Sealing {
   constructor(
-    readonly home: string,
+    readonly files: RunFiles,
     private readonly run: RunInfo,
     private readonly attempt: Attempt,
     readonly ask: Ask,

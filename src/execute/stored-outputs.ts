@@ -1,40 +1,47 @@
-import { mkdir, open, readFile, writeFile } from "node:fs/promises";
-import { dirname, join, relative } from "node:path";
 import { isStored, type Output, type StoredOutput } from "../model/attempt.js";
-import { UserError } from "../model/user-error.js";
+import { messageOf, UserError } from "../model/user-error.js";
 import { entriesOf, itemsOf, type Value } from "../model/value.js";
-import { runFolder } from "./paths.js";
+import { type RunFiles, runFolderName } from "../store/run-files/run-files.js";
 
 /** A larger output goes to a file, and the engine holds only its name. */
 export const INLINE_BYTES = 16 * 1024;
 
-export async function readOutput(home: string, output: Output): Promise<Value> {
-  if (!isStored(output)) return output;
+export async function readOutput(files: RunFiles, output: Output): Promise<Value> {
+  return isStored(output) ? parseOutput(output, await outputBytes(files, output)) : output;
+}
+
+export async function outputBytes(files: RunFiles, output: StoredOutput): Promise<Buffer> {
+  const parts: Buffer[] = [];
   try {
-    return JSON.parse(await readFile(join(home, output.file), "utf8"));
+    for await (const part of files.read(output.file)) parts.push(part);
   } catch (error) {
-    const cause = (error as NodeJS.ErrnoException).code ?? "it is damaged";
-    throw new UserError(`The output in ${join(home, output.file)} cannot be read (${cause})`);
+    throw unreadable(output, messageOf(error));
+  }
+  return Buffer.concat(parts);
+}
+
+export function parseOutput(output: StoredOutput, bytes: Uint8Array): Value {
+  try {
+    return JSON.parse(new TextDecoder().decode(bytes));
+  } catch {
+    throw unreadable(output, bytes.length === 0 ? "it is gone" : "it is damaged");
   }
 }
 
-/** Resolves once the file, and the way to it, would survive a power cut. `json` is that of `value`. */
+/** Resolves once the file would survive a power cut. `json` is that of `value`. */
 export async function storeOutput(
-  home: string,
+  files: RunFiles,
   runId: string,
   value: Value,
   json: string,
 ): Promise<StoredOutput> {
-  const folder = join(runFolder(home, runId), "outputs");
-  const file = join(folder, `${crypto.randomUUID()}.json`);
-  await mkdir(folder, { recursive: true, mode: 0o700 });
-  await writeFile(file, json, { mode: 0o600, flush: true });
-  await Promise.all([folder, dirname(folder), dirname(dirname(folder)), home].map(syncFolder));
+  const file = `${runFolderName(runId)}/outputs/${crypto.randomUUID()}.json`;
+  const bytes = Buffer.from(json);
+  await files.write(file, bytes);
   const iterable = (itemsOf(value) ?? entriesOf(value)) !== undefined;
-  return { $: "stored", file: relative(home, file), bytes: Buffer.byteLength(json), iterable };
+  return { $: "stored", file, bytes: bytes.length, iterable };
 }
 
-async function syncFolder(folder: string): Promise<void> {
-  const handle = await open(folder);
-  await handle.sync().finally(() => handle.close());
+function unreadable({ file }: StoredOutput, cause: string): UserError {
+  return new UserError(`The output in ${file} cannot be read (${cause})`);
 }

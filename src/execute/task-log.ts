@@ -1,7 +1,7 @@
-import { appendFileSync, closeSync, fstatSync, mkdirSync, openSync } from "node:fs";
-import { dirname } from "node:path";
 import { type Limits, pastLimit } from "../model/limits.js";
+import type { OpenLog, RunFiles } from "../store/run-files/run-files.js";
 import { MaskedStream, type Masker } from "./masker.js";
+import { type LogAddress, logName } from "./paths.js";
 
 const TAIL_BYTES = 1024 * 1024;
 const NOTICE_BYTES = 160;
@@ -12,7 +12,7 @@ const NEWLINE = 0x0a;
  * kept, in memory, and they follow a notice when the log is closed.
  */
 export class TaskLog {
-  #fd: number | undefined;
+  #file: OpenLog | undefined;
   #isBroken = false;
   #isReopened = false;
   #endsLine = true;
@@ -24,7 +24,8 @@ export class TaskLog {
   readonly #masked: MaskedStream;
 
   constructor(
-    private readonly file: string,
+    private readonly files: RunFiles,
+    private readonly address: LogAddress,
     private readonly limits: Limits,
     masker: Masker,
   ) {
@@ -39,10 +40,10 @@ export class TaskLog {
 
   #append(bytes: Buffer): void {
     if (bytes.length === 0) return;
-    this.#onDisk((fd) => {
+    this.#onDisk((file) => {
       const head = bytes.subarray(0, this.#headRoom);
       this.#headRoom -= head.length;
-      if (head.length > 0) appendFileSync(fd, head);
+      if (head.length > 0) file.append(head);
       if (head.length < bytes.length) this.#keep(bytes.subarray(head.length));
     });
   }
@@ -52,35 +53,37 @@ export class TaskLog {
     this.write(Buffer.from(`${this.#endsLine ? "" : "\n"}[dagfleet] ${text}\n`));
   }
 
-  close(): void {
+  /** Readers have all of it once this resolves. */
+  close(): Promise<void> | undefined {
     this.#append(this.#masked.end());
-    if (this.#fd === undefined) return;
-    if (this.#tailBytes > 0) this.#onDisk((fd) => appendFileSync(fd, this.#ending()));
-    closeSync(this.#fd);
-    this.#fd = undefined;
+    const file = this.#file;
+    if (file === undefined) return;
+    if (this.#tailBytes > 0) this.#onDisk(() => file.append(this.#ending()));
+    this.#file = undefined;
     this.#isBroken = true;
+    return file.close();
   }
 
   /** A log that cannot be written, as on a full disk, is no reason to stop its task or the worker. */
-  #onDisk(action: (fd: number) => void): void {
+  #onDisk(action: (file: OpenLog) => void): void {
     if (this.#isBroken) return;
     try {
-      action(this.#fd ?? this.#open());
+      action(this.#file ?? this.#open());
     } catch (error) {
       this.#isBroken = true;
-      console.error(`dagfleet: cannot write ${this.file} (${(error as NodeJS.ErrnoException).code})`);
+      const { code } = error as NodeJS.ErrnoException;
+      console.error(`dagfleet: cannot write ${logName(this.address)} (${code})`);
     }
   }
 
-  #open(): number {
-    mkdirSync(dirname(this.file), { recursive: true, mode: 0o700 });
-    this.#fd = openSync(this.file, "a", 0o600);
-    const { size } = fstatSync(this.#fd);
+  #open(): OpenLog {
+    this.#file = this.files.openLog(logName(this.address), this.limits.log_bytes);
+    const size = this.#file.sizeAtOpening;
     const room = Math.max(0, this.limits.log_bytes - size);
     this.#isReopened = size > 0;
     this.#tailRoom = Math.min(room, TAIL_BYTES, Math.floor(this.limits.log_bytes / 2));
     this.#headRoom = room - this.#tailRoom;
-    return this.#fd;
+    return this.#file;
   }
 
   #keep(bytes: Buffer): void {

@@ -1,10 +1,12 @@
 import type { Attempt, CallbackCause, Outcome, RunInfo } from "../model/attempt.js";
 import { secretsOfEnvironment } from "../model/sensitive.js";
 import { Runtime } from "../runtime/runtime.js";
+import { FilesInFolder } from "../store/run-files/in-folder.js";
+import type { RunFiles } from "../store/run-files/run-files.js";
 import { type AttemptListener, Execution } from "./execution.js";
 import type { WorkerOptions } from "./executor.js";
 import { Masker } from "./masker.js";
-import { type LogAddress, logFile } from "./paths.js";
+import type { LogAddress } from "./paths.js";
 import { Plan } from "./plan.js";
 import { TaskLog } from "./task-log.js";
 
@@ -16,13 +18,15 @@ interface OpenRun {
 /** Carries out attempts, however they reach it. It runs no code of the user's itself, and limits nothing. */
 export class Worker {
   readonly #options: WorkerOptions;
+  readonly #files: RunFiles;
   readonly #runtime: Runtime;
   readonly #masker = new Masker(secretsOfEnvironment(process.env));
   readonly #runs = new Map<string, OpenRun>();
   readonly #executions = new Map<number, Execution>();
   #onAllEnded: (() => void) | undefined;
 
-  constructor(options: WorkerOptions) {
+  constructor(options: WorkerOptions, files: RunFiles = new FilesInFolder(options.home)) {
+    this.#files = files;
     this.#options = options;
     this.#runtime = new Runtime(options, { lateOutput: (log, text) => this.#writeLate(log, text) });
   }
@@ -73,7 +77,15 @@ export class Worker {
   }
 
   async #execute(plan: Plan, attempt: Attempt, listener: AttemptListener): Promise<Outcome> {
-    const execution = new Execution(plan, attempt, listener, this.#runtime, this.#options, this.#masker);
+    const execution = new Execution(
+      plan,
+      attempt,
+      listener,
+      this.#runtime,
+      this.#options,
+      this.#masker,
+      this.#files,
+    );
     this.#executions.set(attempt.token, execution);
     const outcome = await execution.carryOut();
     this.#executions.delete(attempt.token);
@@ -105,8 +117,8 @@ export class Worker {
   #writeLate(address: LogAddress, text: string): void {
     // The folder of a run that has been closed may have been deleted.
     if (!this.#runs.has(address.runId)) return;
-    const log = new TaskLog(logFile(this.#options.home, address), this.#options.limits, this.#masker);
+    const log = new TaskLog(this.#files, address, this.#options.limits, this.#masker);
     log.write(Buffer.from(text));
-    log.close();
+    void log.close();
   }
 }

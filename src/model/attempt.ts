@@ -64,7 +64,7 @@ export type Output = Value | StoredOutput;
 /** A large output: the JSON of its `Value`, synced to a file before the outcome is reported. */
 export interface StoredOutput {
   readonly $: "stored";
-  /** Relative to the state folder. */
+  /** Its name among the run files. */
   readonly file: string;
   readonly bytes: number;
   /** It is a list or a mapping, so it can be mapped over. */

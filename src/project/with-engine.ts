@@ -22,7 +22,7 @@ export function engineOptions(settings: Settings, store: Store): EngineOptions {
     },
     createExecutor: (listener) => new LocalExecutor({ dagsFolder, home, python, limits }, listener),
     inFiles: (kind, name) => textInFile(settings, kind, name),
-    readOutput: (output) => readOutput(home, output),
+    readOutput: (output) => readOutput(store.files, output),
   };
 }
 

@@ -1,6 +1,4 @@
-import { rm } from "node:fs/promises";
 import { type Clock, sleepUntil } from "../engine/clock.js";
-import { runFolder } from "../execute/paths.js";
 import { pacer } from "../store/pace.js";
 import type { Store } from "../store/store.js";
 import type { Duty } from "./duty.js";
@@ -16,11 +14,7 @@ export interface Prune {
 }
 
 /** Deletes the runs that ended before a time, with their logs and outputs. Resolves to how many. */
-export async function pruneRuns(
-  store: Store,
-  home: string,
-  { before, dryRun, signal }: Prune,
-): Promise<number> {
+export async function pruneRuns(store: Store, { before, dryRun, signal }: Prune): Promise<number> {
   const pace = pacer();
   let count = 0;
   for (let after = 0; !signal?.aborted; await pace()) {
@@ -28,8 +22,7 @@ export async function pruneRuns(
     if (runs.length === 0) break;
     after = runs.at(-1)?.serial as number;
     const deleted = dryRun ? [] : await store.transaction(({ pruning }) => pruning.deleteRuns(runs, before));
-    // Together, since each wait lasts a whole step of a busy engine, which would make runs faster than they went.
-    await Promise.all(deleted.map((id) => rm(runFolder(home, id), { recursive: true, force: true })));
+    await store.files.removeRuns(deleted);
     count += dryRun ? runs.length : deleted.length;
   }
   if (!dryRun) await store.pruning.deleteLeftovers(before, (await store.notes.get("assetCursor")) ?? 0);
@@ -38,7 +31,7 @@ export async function pruneRuns(
 
 /** The `retention` setting: prunes now, and then ten times in each period or once an hour. */
 export function keepPruning(
-  { store, clock, log, home }: { store: Store; clock: Clock; log: Log; home: string },
+  { store, clock, log }: { store: Store; clock: Clock; log: Log },
   retentionMs: number,
 ): Duty {
   const stopping = new AbortController();
@@ -46,7 +39,7 @@ export function keepPruning(
   const working = (async () => {
     while (!stopping.signal.aborted) {
       try {
-        const runs = await pruneRuns(store, home, {
+        const runs = await pruneRuns(store, {
           before: clock.now() - retentionMs,
           signal: stopping.signal,
         });

@@ -17,7 +17,7 @@ export async function startUpkeep(
   if (webhook !== undefined)
     duties.push(await Alerts.start({ store, clock, log, leader }, { ...settings, webhook }));
   if (retentionSeconds !== undefined) {
-    duties.push(keepPruning({ store, clock, log, home: service.settings.home }, retentionSeconds * 1000));
+    duties.push(keepPruning({ store, clock, log }, retentionSeconds * 1000));
   }
   return duties;
 }

@@ -1,4 +1,5 @@
 import type { CreateTableBuilder } from "kysely";
+import type { RunFiles } from "./run-files/run-files.js";
 import type { Db } from "./tables.js";
 
 /** All that differs between databases. */
@@ -14,6 +15,7 @@ export interface Backend {
   /** For a lock that is only ever taken once. Asking does not make it seem held to another who asks. */
   isHeld(name: string): Promise<boolean>;
   readonly bell: Bell;
+  readonly files: RunFiles;
   /** Writes a consistent copy of the database to a new file. */
   snapshot(file: string): Promise<void>;
   /** The same write may go through later, as when a disk is full. */

@@ -4,6 +4,7 @@ import Database from "better-sqlite3";
 import { Kysely, type SqliteDatabase, SqliteDialect, type SqliteStatement, sql } from "kysely";
 import type { Backend, Lock } from "./backend.js";
 import { fileBell } from "./file-bell.js";
+import { FilesInFolder } from "./run-files/in-folder.js";
 import type { Tables } from "./tables.js";
 
 const CACHED_STATEMENTS = 500;
@@ -33,6 +34,7 @@ export function sqliteBackend(home: string): Backend {
     tryLock: async (name) => tryLock(path.join(locks, name)),
     isHeld: async (name) => isHeld(path.join(locks, name)),
     bell: fileBell(path.join(home, "bell")),
+    files: new FilesInFolder(home),
     snapshot: async (copy) => void database.prepare("vacuum into ?").run(copy),
     isPassingFault: (error) =>
       /^(SQLITE_(FULL|IOERR|BUSY|CANTOPEN)|ENOSPC|EDQUOT)/.test(

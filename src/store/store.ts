@@ -13,6 +13,7 @@ import { Notes } from "./notes.js";
 import { Pruning } from "./pruning.js";
 import { Resets } from "./resets.js";
 import { Results } from "./results.js";
+import type { RunFiles } from "./run-files/run-files.js";
 import { Runs } from "./runs.js";
 import { Secrets } from "./secrets.js";
 import type { Db } from "./tables.js";
@@ -111,6 +112,11 @@ export class Store {
 
   get pruning(): Pruning {
     return new Pruning(this.db);
+  }
+
+  /** No part of any transaction. */
+  get files(): RunFiles {
+    return this.backend.files;
   }
 
   get bell(): Bell {

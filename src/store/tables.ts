@@ -17,6 +17,7 @@ export interface Tables {
   dags: DagsTable;
   asset_events: { serial: Generated<number>; uri: string; run: number; created_at: number };
   messages: { serial: Generated<number>; recipient: string; request: string; reply: string | null };
+  run_files: { id: string; run_id: string; name: string; end_at: number; bytes: Buffer };
   notes: { name: string; value: string };
   tokens: { name: string; role: Role; token_hash: string; cookie_hash: string; created_at: number };
   audit: {

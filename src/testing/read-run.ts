@@ -1,6 +1,6 @@
-import { existsSync, readFileSync } from "node:fs";
+import { text } from "node:stream/consumers";
 import type { TaskVertex } from "../core/graph.js";
-import { logFile } from "../execute/paths.js";
+import { logName } from "../execute/paths.js";
 import { readOutput } from "../execute/stored-outputs.js";
 import { RETURN_VALUE } from "../model/attempt.js";
 import { fromValue } from "../model/js-value.js";
@@ -9,19 +9,20 @@ import type { TaskState } from "../model/states.js";
 import { UserError } from "../model/user-error.js";
 import { RunReport } from "../project/run-report.js";
 import type { Lane } from "../sdk/row-types.js";
+import type { RunFiles } from "../store/run-files/run-files.js";
 import type { Store } from "../store/store.js";
 import { idAmong } from "./task-ids.js";
 import type { TaskRun, TestRun } from "./types.js";
 
 /** Reads it all now, since its state folder is about to go. */
-export async function readRun(store: Store, run: RunRecord, home: string): Promise<TestRun> {
+export async function readRun(store: Store, run: RunRecord): Promise<TestRun> {
   const report = await RunReport.of(store, run);
   const { dag, graph } = report;
   const tasks: TaskRun[] = [];
   for (const { id } of dag.tasks) {
     const vertex = graph.vertices.get(id) as TaskVertex;
     for await (const page of report.instances(vertex))
-      for (const record of page) tasks.push(await taskRunOf(record, vertex.index, run.id, home));
+      for (const record of page) tasks.push(await taskRunOf(record, vertex.index, run.id, store.files));
   }
   const lanes = new Map<string, Lane[]>();
   for (const { id } of dag.laneGroups) lanes.set(id, await lanesOf(store, run, id));
@@ -69,12 +70,11 @@ async function lanesOf(store: Store, run: RunRecord, group: string): Promise<Lan
   return lanes;
 }
 
-async function taskRunOf(record: TaskRecord, task: number, runId: string, home: string): Promise<TaskRun> {
+async function taskRunOf(record: TaskRecord, task: number, runId: string, files: RunFiles): Promise<TaskRun> {
   const { taskId, key, mapIndex, state, tries, error, outputs } = record;
-  const logs = Array.from({ length: tries }, (_, index) =>
-    logFile(home, { runId, task, mapIndex, tryNumber: index + 1 }),
-  );
-  const log = logs.map((file) => (existsSync(file) ? readFileSync(file, "utf8") : "")).join("");
-  const result = fromValue(await readOutput(home, outputs?.[RETURN_VALUE] ?? null));
+  let log = "";
+  for (let tryNumber = 1; tryNumber <= tries; tryNumber++)
+    log += await text(files.read(logName({ runId, task, mapIndex, tryNumber })));
+  const result = fromValue(await readOutput(files, outputs?.[RETURN_VALUE] ?? null));
   return { taskId, key, mapIndex: Math.max(NO_INDEX, mapIndex), state, tries, result, error, log };
 }

@@ -62,7 +62,7 @@ export async function runDag(path: string, dagId: string, options: RunOptions = 
         new TestExecutor({ dagsFolder, home, python, limits }, replacementOf, listener),
     });
     const ended = await runToEnd(engine, request).finally(() => engine.stop());
-    return readRun(store, ended, home);
+    return readRun(store, ended);
   });
 }
 

@@ -9,6 +9,7 @@ import { mappingOf } from "../model/value.js";
 import { call } from "../operators/call.js";
 import type { Operator } from "../operators/operator.js";
 import type { ResolvedLeaf } from "../runtime/protocol.js";
+import { FilesInFolder } from "../store/run-files/in-folder.js";
 import { callReplacement, type ReplacementFinder } from "./replacements.js";
 import type { Replacement } from "./types.js";
 

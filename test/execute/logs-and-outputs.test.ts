@@ -1,7 +1,6 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { runFolder } from "../../src/execute/index.js";
 import { command, outputsOf, sharedRig } from "../support/executor-rig.js";
 import { output } from "../support/model-dags.js";
 
@@ -14,7 +13,7 @@ describe("a log", () => {
   it("is not made for a silent task", async () => {
     const started = rig.start(command("true"));
     await started.ended;
-    expect(existsSync(runFolder(rig.home, started.runId))).toBe(false);
+    expect(existsSync(`${rig.home}/runs/${started.runId}`)).toBe(false);
   });
 
   it("is each try's own, and grows when a try starts again", async () => {
@@ -45,7 +44,7 @@ describe("an output", () => {
     const started = textOf(20_000);
     const stored = (await started.ended).outputs.return_value;
     expect(stored).toMatchObject({ $: "stored", bytes: 20_004, iterable: true });
-    const folder = runFolder(rig.home, started.runId);
+    const folder = `${rig.home}/runs/${started.runId}`;
     expect(join(rig.home, stored.file).startsWith(folder)).toBe(true);
     for (const entry of readdirSync(rig.home, { recursive: true })) {
       expect(statSync(join(rig.home, entry)).mode & 0o077).toBe(0);

@@ -1,6 +1,5 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
-import { runFolder } from "../../src/execute/paths.js";
 import { backUp } from "../../src/project/backup.js";
 import { keepPruning, pruneRuns } from "../../src/service/prune.js";
 import { dag, lanes, range, task } from "../support/model-dags.js";
@@ -15,7 +14,7 @@ test("retention deletes old runs whole, but no unfinished run and not a DAG's la
   const [old, latest] = [await rig.start(laned), await rig.start(laned)];
   await rig.play();
   const unfinished = await rig.start(dag("d", [task("slow")]), { logicalDate: 0 });
-  mkdirSync(runFolder(rig.home, old), { recursive: true });
+  mkdirSync(`${rig.home}/runs/${old}`, { recursive: true });
   const { serial } = await rig.store.runs.find(old);
   const pruned = [];
   const duty = keepPruning({ ...rig, log: { info: ({ runs }) => pruned.push(runs) } }, 7 * DAY);
@@ -30,7 +29,7 @@ test("retention deletes old runs whole, but no unfinished run and not a DAG's la
     await rig.store.tasks.countByState(serial),
     await rig.store.tasks.countLanesByState(serial),
   ]).toEqual([[], []]);
-  expect(existsSync(runFolder(rig.home, old))).toBe(false);
+  expect(existsSync(`${rig.home}/runs/${old}`)).toBe(false);
   expect((await rig.read(latest)).states).toEqual({ "t[1]": "success" });
 });
 
@@ -54,7 +53,7 @@ test("a failed run is kept while the next one waits for it to be mended", async 
   await rig.finish("t", failed());
   await rig.start(daily, { logicalDate: 2 * DAY });
   await rig.engine.cancel([await rig.start(daily, { logicalDate: 3 * DAY })]);
-  expect(await pruneRuns(rig.store, rig.home, { before: rig.clock.time + 1 })).toBe(0);
+  expect(await pruneRuns(rig.store, { before: rig.clock.time + 1 })).toBe(0);
 });
 
 test("pruning keeps up with a busy engine, by taking fewer turns than there are runs", async () => {
@@ -63,7 +62,7 @@ test("pruning keeps up with a busy engine, by taking fewer turns than there are 
   await rig.engine.createRuns(range(201).map(() => request));
   await rig.engine.whenIdle();
   let [turns, pruned] = [0, undefined];
-  pruneRuns(rig.store, rig.home, { before: rig.clock.time + 1 }).then((count) => (pruned = count));
+  pruneRuns(rig.store, { before: rig.clock.time + 1 }).then((count) => (pruned = count));
   for (; pruned === undefined; turns++) {
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);
     await new Promise(setImmediate);

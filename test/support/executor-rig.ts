@@ -2,8 +2,9 @@ import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "nod
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, onTestFinished, vi } from "vitest";
-import { LocalExecutor, logFile, readOutput } from "../../src/execute/index.js";
+import { LocalExecutor, logName, readOutput } from "../../src/execute/index.js";
 import { DEFAULT_LIMITS } from "../../src/model/limits.js";
+import { FilesInFolder } from "../../src/store/run-files/in-folder.js";
 import { dag, task } from "./model-dags.js";
 import { writeFiles } from "./scratch-folder.js";
 
@@ -96,7 +97,7 @@ export class Rig {
       reportStart: true,
       ...fields,
     };
-    const file = logFile(this.home, attempt);
+    const file = join(this.home, logName(attempt));
     const log = () => (existsSync(file) ? readFileSync(file, "utf8") : undefined);
     const open = { ask };
     const started = new Promise((resolve) => Object.assign(open, { onStart: resolve }));
@@ -105,7 +106,7 @@ export class Rig {
         const output = outcome.outputs?.return_value;
         return {
           ...outcome,
-          value: output === undefined ? undefined : await readOutput(this.home, output),
+          value: output === undefined ? undefined : await readOutput(new FilesInFolder(this.home), output),
           log: log(),
         };
       },

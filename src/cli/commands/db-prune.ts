@@ -15,7 +15,7 @@ export default function prune({
   const { retentionSeconds: seconds } = SERVER_SETTINGS.retention(olderThan, "--older-than");
   const before = Date.now() - seconds * 1000;
   return withHistory(settings, async (store) => {
-    const runs = await pruneRuns(store, settings.home, { before, dryRun });
+    const runs = await pruneRuns(store, { before, dryRun });
     const time = new Date(before).toISOString();
     if (!dryRun)
       await audit(store, { action: "prune", target: plural(runs, "run"), details: { before: time } });

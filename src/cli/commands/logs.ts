@@ -1,12 +1,12 @@
-import { createReadStream, existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
+import { text } from "node:stream/consumers";
 import type { Vertex } from "../../core/graph.js";
 import { lanesUnderKeys } from "../../engine/stored-lanes.js";
-import { logFile } from "../../execute/paths.js";
+import { logName } from "../../execute/paths.js";
 import { instanceName, type TaskRecord } from "../../model/records.js";
 import { UserError } from "../../model/user-error.js";
 import { namedRun, withHistory } from "../../project/open-store.js";
 import { RunReport } from "../../project/run-report.js";
+import type { RunFiles } from "../../store/run-files/run-files.js";
 import type { Store } from "../../store/store.js";
 import { countArgument } from "../arguments.js";
 import type { Invocation } from "../command.js";
@@ -24,13 +24,13 @@ interface TryLog {
 export default function logs(invocation: LogsInvocation): Promise<ExitStatus> {
   return withHistory(invocation.settings, async (store) => {
     const tries = await chosenTries(store, invocation);
-    if (invocation.options.json) await printAsJson(tries);
-    else await printAsText(tries);
+    if (invocation.options.json) await printAsJson(store.files, tries);
+    else await printAsText(store.files, tries);
     return EXIT.fine;
   });
 }
 
-async function chosenTries(store: Store, { args, options, settings }: LogsInvocation): Promise<TryLog[]> {
+async function chosenTries(store: Store, { args, options }: LogsInvocation): Promise<TryLog[]> {
   const [runName, taskName] = args;
   const { run, dag, graph } = await RunReport.of(store, await namedRun(store, runName));
   const mapIndex = options.index === undefined ? undefined : countArgument(options.index, "--index");
@@ -51,7 +51,7 @@ async function chosenTries(store: Store, { args, options, settings }: LogsInvoca
       tries.push({
         record,
         tryNumber,
-        file: logFile(settings.home, { ...place, mapIndex: record.mapIndex, tryNumber }),
+        file: logName({ ...place, mapIndex: record.mapIndex, tryNumber }),
       });
     }
   }
@@ -59,19 +59,20 @@ async function chosenTries(store: Store, { args, options, settings }: LogsInvoca
   return tries;
 }
 
-/** A try that printed nothing has no file. */
-async function printAsText(tries: readonly TryLog[]): Promise<void> {
-  const written = tries.filter(({ file }) => existsSync(file));
-  if (written.length === 0) process.stderr.write("The log is empty.\n");
-  for (const { record, tryNumber, file } of written) {
+async function printAsText(files: RunFiles, tries: readonly TryLog[]): Promise<void> {
+  let isEmpty = true;
+  for (const { record, tryNumber, file } of tries) {
+    if ((await files.size(file)) === 0) continue;
+    isEmpty = false;
     if (tries.length > 1) await print(`==> ${printable(instanceName(record))}, try ${tryNumber} <==\n`);
-    for await (const chunk of createReadStream(file)) await print(chunk);
+    for await (const chunk of files.read(file)) await print(chunk);
   }
+  if (isEmpty) process.stderr.write("The log is empty.\n");
 }
 
-async function printAsJson(tries: readonly TryLog[]): Promise<void> {
+async function printAsJson(files: RunFiles, tries: readonly TryLog[]): Promise<void> {
   for (const [index, { record, tryNumber, file }] of tries.entries()) {
-    const log = existsSync(file) ? await readFile(file, "utf8") : "";
+    const log = await text(files.read(file));
     const entry = {
       task_id: record.taskId,
       map_index: record.mapIndex,

@@ -4,6 +4,7 @@ import { RETURN_VALUE } from "../../model/attempt.js";
 import { printJson } from "../../model/json.js";
 import { NO_INDEX, type RunRecord, type TaskRecord } from "../../model/records.js";
 import type { RunReport } from "../../project/run-report.js";
+import type { RunFiles } from "../../store/run-files/run-files.js";
 import { print } from "./text.js";
 
 const isoTime = (time: number | null): string | null => (time === null ? null : new Date(time).toISOString());
@@ -22,7 +23,7 @@ export function runFields(run: Omit<RunRecord, "conf">): object {
 }
 
 /** Written a page at a time: a run may have millions of tasks. */
-export async function printRunJson(report: RunReport, home: string): Promise<void> {
+export async function printRunJson(report: RunReport, files: RunFiles): Promise<void> {
   const { run, dag, graph } = report;
   const head = JSON.stringify({
     ...runFields(run),
@@ -34,7 +35,7 @@ export async function printRunJson(report: RunReport, home: string): Promise<voi
     for await (const page of report.instances(graph.vertices.get(id) as TaskVertex)) {
       let text = "";
       for (const task of page) {
-        text += separator + (await taskJson(task, home));
+        text += separator + (await taskJson(task, files));
         separator = ",";
         if (text.length < 1 << 20) continue;
         await print(text);
@@ -46,7 +47,7 @@ export async function printRunJson(report: RunReport, home: string): Promise<voi
   await print("]}");
 }
 
-async function taskJson(task: TaskRecord, home: string): Promise<string> {
+async function taskJson(task: TaskRecord, files: RunFiles): Promise<string> {
   const fields = JSON.stringify({
     task_id: task.taskId,
     map_index: Math.max(NO_INDEX, task.mapIndex),
@@ -57,5 +58,5 @@ async function taskJson(task: TaskRecord, home: string): Promise<string> {
   });
   const output = task.outputs?.[RETURN_VALUE];
   if (output === undefined) return fields;
-  return `${fields.slice(0, -1)},"return_value":${printJson(await readOutput(home, output))}}`;
+  return `${fields.slice(0, -1)},"return_value":${printJson(await readOutput(files, output))}}`;
 }

@@ -13,7 +13,7 @@ type Shown = Invocation & { readonly options: { readonly all?: boolean } };
 export async function printRun(store: Store, run: RunRecord, invocation: Shown): Promise<void> {
   const report = await RunReport.of(store, run);
   if (invocation.options.json) {
-    await printRunJson(report, invocation.settings.home);
+    await printRunJson(report, store.files);
     await print("\n");
     return;
   }
@@ -32,7 +32,7 @@ export async function printRuns(store: Store, runs: readonly RunRecord[], invoca
     const report = await RunReport.of(store, run);
     if (json) {
       await print(index === 0 ? "" : ",");
-      await printRunJson(report, invocation.settings.home);
+      await printRunJson(report, store.files);
       continue;
     }
     const failures = await failureLines(report, options);

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { readOutput } from "../../execute/stored-outputs.js";
-import { RETURN_VALUE } from "../../model/attempt.js";
+import { outputBytes, readOutput } from "../../execute/stored-outputs.js";
+import { isStored, RETURN_VALUE } from "../../model/attempt.js";
 import { printJson } from "../../model/json.js";
 import type { RunReport } from "../../project/run-report.js";
 import { BEFORE_ALL, type ListedTask } from "../../store/instances.js";
@@ -74,16 +74,18 @@ export const taskHandlers: Handlers<TaskRoutes> = {
 
   async getOutput({ params, query: { key }, http }, parts) {
     const { record } = await instanceAt(params, parts);
-    const { home } = parts.service.settings;
+    const { files } = parts.service.store;
     // A result of `None` is not kept.
     const output =
       outputOf(record.outputs, key) ??
       (key === RETURN_VALUE && record.state === "success" ? null : undefined);
     if (output === undefined) throw new ApiError("not_found", `${record.taskId} has no output "${key}"`);
     const headers = { "Content-Type": "application/json" };
-    if (sizeOf(output) > QUICK_OUTPUT_BYTES)
-      return http.body(await offThread("output", { home, output }, http.req.raw.signal), 200, headers);
-    return http.body(printJson(await readOutput(home, output)), 200, headers);
+    if (isStored(output) && output.bytes > QUICK_OUTPUT_BYTES) {
+      const bytes = await outputBytes(files, output);
+      return http.body(await offThread("output", { output, bytes }, http.req.raw.signal), 200, headers);
+    }
+    return http.body(printJson(await readOutput(files, output)), 200, headers);
   },
 
   async getArguments({ params }, parts) {

@@ -1,6 +1,6 @@
 import { parentPort, workerData } from "node:worker_threads";
-import { readOutput } from "../../execute/stored-outputs.js";
-import type { Output } from "../../model/attempt.js";
+import { parseOutput } from "../../execute/stored-outputs.js";
+import type { StoredOutput } from "../../model/attempt.js";
 import { printJson } from "../../model/json.js";
 import { UserError } from "../../model/user-error.js";
 import { jsonText } from "../http/exact-json.js";
@@ -8,8 +8,8 @@ import type { SourceRequest } from "./source.js";
 
 /** Each gives a response's body, as bytes that pass between threads without a copy. */
 const JOBS = {
-  output: async ({ home, output }: { home: string; output: Output }) =>
-    bytesOf(printJson(await readOutput(home, output))),
+  output: async ({ output, bytes }: { output: StoredOutput; bytes: Uint8Array }) =>
+    bytesOf(printJson(parseOutput(output, bytes))),
   source: async (request: SourceRequest) =>
     bytesOf(jsonText((await import("./source.js")).sourceOf(request))),
 };

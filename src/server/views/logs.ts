@@ -1,7 +1,5 @@
-import { createReadStream } from "node:fs";
-import { stat } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import { logFile } from "../../execute/paths.js";
+import { logName } from "../../execute/paths.js";
 import type { TaskRecord } from "../../model/records.js";
 import { isFinal } from "../../model/states.js";
 import type { Service } from "../../service/service.js";
@@ -32,26 +30,21 @@ export class TryLog {
       mapIndex: record.mapIndex,
       tryNumber: this.tryNumber,
     };
-    this.file = logFile(service.settings.home, address);
+    this.file = logName(address);
     this.isComplete = this.hasEnded(record, report.run.endedAt !== null);
   }
 
-  /** A try that has printed nothing has no file. */
-  async size(): Promise<number> {
-    try {
-      return (await stat(this.file)).size;
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code === "ENOENT") return 0;
-      throw error;
-    }
+  size(): Promise<number> {
+    return this.service.store.files.size(this.file);
   }
 
   /** The bytes from `start` up to `end`, waiting for more while the try lasts. */
   async *read(start: number, end: number, signal: AbortSignal): AsyncGenerator<Uint8Array> {
     for (let at = start; ; await this.lookAgain(signal)) {
-      const upTo = Math.min(end, await this.size());
-      if (upTo > at) yield* createReadStream(this.file, { start: at, end: upTo - 1 });
-      at = Math.max(at, upTo);
+      for await (const bytes of this.service.store.files.read(this.file, at, end)) {
+        at += bytes.length;
+        yield bytes;
+      }
       if (at >= end || this.isComplete) return;
     }
   }

@@ -75,7 +75,7 @@ export class StoredInputs {
     const bytes = sizeOf(output);
     if (bytes > this.bytesLeft) throw tooLarge(source);
     this.bytesLeft -= bytes;
-    return readOutput(this.service.settings.home, output);
+    return readOutput(this.service.store.files, output);
   }
 }
 

@@ -5,6 +5,7 @@ import { createRunTables } from "./001-runs.js";
 import { createServiceTables } from "./002-service.js";
 import { createServerTables } from "./003-server.js";
 import { createConnectionsTable } from "./004-connections.js";
+import { createRunFilesTable } from "./005-run-files.js";
 
 /** A database's version is the number of these that it has had. A released one is never edited. */
 const MIGRATIONS: readonly ((db: Db, dialect: SchemaDialect) => Promise<void>)[] = [
@@ -12,6 +13,7 @@ const MIGRATIONS: readonly ((db: Db, dialect: SchemaDialect) => Promise<void>)[]
   createServiceTables,
   createServerTables,
   createConnectionsTable,
+  createRunFilesTable,
 ];
 
 /**
