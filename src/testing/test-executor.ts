@@ -90,6 +90,7 @@ export class TestExecutor implements Executor {
       },
       this.options,
       this.#masker,
+      new FilesInFolder(this.options.home),
     );
     this.#executions.set(token, execution);
     const outcome = await execution.carryOut();
