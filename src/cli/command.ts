@@ -22,7 +22,7 @@ export function addCommand(parent: Command, usage: string, load: () => Promise<C
   const command = parent
     .command(usage)
     .optionsGroup("Options of every command:")
-    .option("--dags <path>", "the DAG folder, or one file (default: ./dags)")
+    .option("--dags <path>", "the DAG folder, one file, or s3://bucket/dags (default: ./dags)")
     .option("--defaults <dir>", "the top folder with a defaults.yml (default: the DAG folder)")
     .option("--home <dir>", "where state is kept (default: ./.dagfleet)")
     .option("--python <path>", "the interpreter for Python tasks (default: .venv, then python3)")

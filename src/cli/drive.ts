@@ -60,11 +60,11 @@ export function exitStatusOf(runs: readonly RunRecord[]): ExitStatus {
 }
 
 /** The server's tasks find their code from the server's folder. */
-export function refuseOtherFolder({ dagsFolder, dags, home }: Settings, served: string): void {
+export function refuseOtherFolder({ dagsFolder, dags, home, bucket }: Settings, served: string): void {
   const real = (file: string): string => (existsSync(file) ? realpathSync(file) : path.resolve(file));
-  if ([dags, dagsFolder].map(real).includes(real(served))) return;
+  if (bucket ? bucket.url === served : [dags, dagsFolder].map(real).includes(real(served))) return;
   throw new UserError(
-    `the server that uses ${home} serves ${served}, not ${dags}. Give that as --dags, or use another --home.`,
+    `the server that uses ${home} serves ${served}, not ${bucket?.url ?? dags}. Give that as --dags, or use another --home.`,
   );
 }
 

@@ -13,6 +13,8 @@ export interface Project {
   readonly home: string;
   readonly env: Env;
   readonly limits: Limits;
+  /** The folder is a copy of what is at this URL. */
+  readonly copyOf?: string;
   /** Compile this DAG and no other. */
   readonly only?: string;
 }

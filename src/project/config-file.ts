@@ -6,6 +6,7 @@ import { DEFAULT_LIMITS, type LimitName, type Limits } from "../model/limits.js"
 import { parseRate, type Rate } from "../model/rate.js";
 import { didYouMean } from "../model/suggest.js";
 import { UserError } from "../model/user-error.js";
+import { isBucketUrl } from "./bucket-address.js";
 import { SERVER_SETTINGS, type ServerSettings } from "./server-settings.js";
 
 export const CONFIG_FILE = "dagfleet.config.yml";
@@ -47,7 +48,7 @@ export function readConfigFile(file: string): Config {
   const read = new ConfigReader(diagnostics);
   const resolve = (text: string): string => path.resolve(path.dirname(file), text);
   const keys: Record<string, (entry: Entry) => Config> = {
-    dags: (entry) => ({ dags: read.scalar(entry, resolve) }),
+    dags: (entry) => ({ dags: read.scalar(entry, (text) => (isBucketUrl(text) ? text : resolve(text))) }),
     defaults: (entry) => ({ defaults: read.scalar(entry, resolve) }),
     home: (entry) => ({ home: read.scalar(entry, resolve) }),
     python: (entry) => ({

@@ -10,12 +10,16 @@ export interface ServerSettings {
   /** Names, beside loopback's, by which browsers may reach the server. In lower case, with no port. */
   readonly allowedHosts: readonly string[];
   readonly drainSeconds: number;
+  /** How often a DAG folder in S3 is listed. */
+  readonly syncSeconds: number;
   /** Where alerts go. Often a secret. */
   readonly webhook?: string;
   readonly digestSeconds: number;
   readonly lateAfterSeconds?: number;
   readonly retentionSeconds?: number;
 }
+
+const SHORTEST_SYNC_SECONDS = 0.1;
 
 const DEFAULTS: ServerSettings = {
   host: "127.0.0.1",
@@ -24,6 +28,7 @@ const DEFAULTS: ServerSettings = {
   drainSeconds: 60,
   digestSeconds: 10,
   settleSeconds: 3,
+  syncSeconds: 5,
 };
 
 /** How to read each, by its name in dagfleet.config.yml. A list comes with commas. */
@@ -45,6 +50,7 @@ export const SERVER_SETTINGS = {
       .map((host) => hostName(host, name)),
   }),
   drain_timeout: (text, name) => ({ drainSeconds: seconds(text, name) }),
+  sync_interval: (text, name) => ({ syncSeconds: Math.max(seconds(text, name), SHORTEST_SYNC_SECONDS) }),
   webhook(text, name) {
     const url = URL.canParse(text) ? new URL(text) : undefined;
     if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password) return { webhook: text };

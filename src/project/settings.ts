@@ -2,6 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import path from "node:path";
 import type { Capacity } from "../core/dispatch/capacity.js";
 import { DEFAULT_LIMITS, type Limits } from "../model/limits.js";
+import { type Bucket, copyFolder, isBucketUrl, parseBucket } from "./bucket-address.js";
 import { CONFIG_FILE, readConfigFile, wholeNumber } from "./config-file.js";
 import type { ServerSettings } from "./server-settings.js";
 
@@ -11,6 +12,8 @@ export type Env = Readonly<Record<string, string | undefined>>;
 export interface Settings extends Capacity {
   /** A folder, or one file. */
   readonly dags: string;
+  /** Set when the DAG folder is in S3. `dags` is then this machine's copy. */
+  readonly bucket?: Bucket;
   /** `dags`, or the folder that it is in. */
   readonly dagsFolder: string;
   readonly defaults: string | undefined;
@@ -44,21 +47,26 @@ export function loadSettings(flags: Flags, env: Env = process.env, cwd = process
     const value = given(name);
     return value === undefined ? undefined : path.resolve(cwd, value);
   };
-  const folders = new Set(projectFolders(givenPath("dags") ?? path.join(cwd, "dags"), cwd));
+  const givenDags = isBucketUrl(given("dags") ?? "") ? given("dags") : givenPath("dags");
+  const folders = new Set(projectFolders(givenDags ?? path.join(cwd, "dags"), cwd));
   const places = [...folders].map((folder) => path.join(folder, CONFIG_FILE));
   const configFile = places.find((file) => existsSync(file));
   const config = configFile ? readConfigFile(configFile) : {};
-  const dags = givenPath("dags") ?? config.dags ?? path.join(cwd, "dags");
+  const source = givenDags ?? config.dags ?? path.join(cwd, "dags");
+  const home = givenPath("home") ?? config.home ?? path.join(cwd, ".dagfleet");
+  const bucket = isBucketUrl(source) ? parseBucket(source) : undefined;
+  const dags = bucket ? copyFolder(bucket, home) : source;
   const python = given("python");
   const parallelism = given("parallelism");
   return {
     dags,
+    bucket,
     dagsFolder: folderOf(dags),
     defaults: givenPath("defaults") ?? config.defaults,
-    home: givenPath("home") ?? config.home ?? path.join(cwd, ".dagfleet"),
+    home,
     python: python?.includes("/")
       ? path.resolve(cwd, python)
-      : (python ?? config.python ?? findPython(dags, cwd)),
+      : (python ?? config.python ?? findPython(source, cwd)),
     parallelism:
       parallelism === undefined ? (config.parallelism ?? 32) : wholeNumber(parallelism, "parallelism"),
     pools: config.pools ?? new Map(),
@@ -80,6 +88,7 @@ function folderOf(dags: string): string {
 
 /** Where a project's own files may be, nearest to the DAGs first. */
 function projectFolders(dags: string, cwd: string): string[] {
+  if (isBucketUrl(dags)) return [cwd];
   const folder = folderOf(dags);
   return [folder, path.dirname(folder), cwd];
 }

@@ -4,7 +4,7 @@ import type { EngineOptions } from "../engine/options.js";
 import { LocalExecutor } from "../execute/local-executor.js";
 import { readOutput } from "../execute/stored-outputs.js";
 import type { Store } from "../store/store.js";
-import { loadProject } from "./load-project.js";
+import { loadProject, requireDags } from "./load-project.js";
 import { manualRun } from "./manual-run.js";
 import { textInFile } from "./secret-files.js";
 import type { Settings } from "./settings.js";
@@ -32,6 +32,7 @@ export async function withEngine<Result>(
   store: Store,
   work: (engine: Engine) => Promise<Result>,
 ): Promise<Result> {
+  if (settings.bucket) await requireDags(settings);
   const engine = await Engine.start(engineOptions(settings, store));
   return work(engine).finally(() => engine.stop());
 }

@@ -1,6 +1,7 @@
 import type { Clock } from "../engine/clock.js";
 import type { EngineOptions } from "../engine/options.js";
 import { messageOf, UserError } from "../model/user-error.js";
+import { BucketFollower } from "../project/bucket-follower.js";
 import { type ServerSettings, serverSettings } from "../project/server-settings.js";
 import type { Settings } from "../project/settings.js";
 import type { Lock } from "../store/backend.js";
@@ -26,6 +27,7 @@ export class Service {
   /** Why no new work can start, while that is so. */
   trouble: string | undefined;
   config: LiveConfig | undefined;
+  bucket: BucketFollower | undefined;
   private readonly leaderListeners = new Set<(leader: Leader) => void>();
   private readonly troubleListeners = new Set<() => void>();
   private supervision: Promise<void> = Promise.resolve();
@@ -55,6 +57,7 @@ export class Service {
     if (!lock) throw new UserError(`another dagfleet server is already using ${settings.home}`);
     const service = new Service(settings, options, log, lock, server);
     try {
+      service.bucket = await BucketFollower.start(settings, options.clock, (fault) => log.error({}, fault));
       service.config = new LiveConfig(service);
       await service.config.start();
       service.supervision = service.supervise(await service.lead());
@@ -86,6 +89,7 @@ export class Service {
   async stop(): Promise<void> {
     this.stopping = true;
     this.endWait();
+    await this.bucket?.stop();
     await this.config?.stop();
     await this.leader?.stop();
     await this.supervision;
@@ -97,7 +101,7 @@ export class Service {
     const leader = await Leader.start(
       { ...this.options, patience },
       this.catalog,
-      this.settings.dags,
+      this.settings.bucket?.url ?? this.settings.dags,
       (starting) => startUpkeep(this, starting, this.server),
     );
     this.leader = leader;

@@ -20,6 +20,8 @@ export default async function convert({
   readonly airflow3Names?: boolean;
   readonly all?: boolean;
 }>): Promise<ExitStatus> {
+  if (settings.bucket && given === settings.dags)
+    throw new UserError("convert works on local files. Download the DAG folder, and name it.");
   const within = path.resolve(given);
   if (!existsSync(within)) throw new UserError(`${within} does not exist`);
   const dags = projectAround(within, settings);

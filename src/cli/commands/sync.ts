@@ -8,7 +8,7 @@ import { fileAndLine, inColumns, printAsJson, printLines } from "../output/layou
 import { painterFor, plural, printable, shortPath } from "../output/text.js";
 
 export default async function sync({ settings, options }: Invocation): Promise<ExitStatus> {
-  requireDags(settings);
+  await requireDags(settings);
   const { results, diagnostics } = await syncSources(settings);
   const failures = results.flatMap((result) => (result.state === "failed" ? result.error : []));
   // Where a call has just failed, "run dagfleet sync" would be poor advice.

@@ -2,6 +2,7 @@ import { projectOf } from "../../compile/index.js";
 import type { Clock } from "../../engine/clock.js";
 import type { Diagnostic } from "../../model/diagnostic.js";
 import { messageOf } from "../../model/user-error.js";
+import type { BucketFollower } from "../../project/bucket-follower.js";
 import { CONFIG_FILE } from "../../project/config-file.js";
 import { serverSettings } from "../../project/server-settings.js";
 import type { Settings } from "../../project/settings.js";
@@ -21,6 +22,7 @@ export interface LiveConfigParts {
   readonly catalog: Catalog;
   readonly clock: Clock;
   readonly log: Log;
+  readonly bucket?: BucketFollower;
 }
 
 /** One save makes several events. */
@@ -45,12 +47,18 @@ export class LiveConfig {
   private lastWork: Promise<unknown> = Promise.resolve();
   private isLookQueued = false;
   private failures = 0;
+  /** The copy of a bucket may be older than what is deployed, until it has been whole once. */
+  private isCopyTrusted = false;
+  private stopFollowing: (() => void) | undefined;
   private stopAnswering = (): void => {};
 
   constructor(readonly parts: LiveConfigParts) {
     const { settings, store, catalog, clock, log } = parts;
     const { dags, dagsFolder, settingsFiles, env } = settings;
-    const project = projectOf({ ...settings, env: { ...env } }, dagsFolder);
+    const project = {
+      ...projectOf({ ...settings, env: { ...env } }, dagsFolder),
+      copyOf: settings.bucket?.url,
+    };
     this.settleMs = serverSettings(settings.server, {}, env).settleSeconds * 1000;
     this.thread = new WorkshopThread({ dags, project, settingsFiles, settleMs: this.settleMs }, catalog);
     this.functions = new RowFunctions(project, settings.python, clock, () => this.lookAt(clock.now()));
@@ -60,6 +68,7 @@ export class LiveConfig {
   /** Resolves once what the folder holds now is deployed. */
   async start(): Promise<void> {
     await Promise.all([this.thread.call("look", this.parts.clock.now()), this.parts.catalog.refresh()]);
+    this.stopFollowing = this.parts.bucket?.onFaults(() => this.lookAt(this.parts.clock.now()));
     await this.catchUp();
     this.stopAnswering = await answerConfigRequests(this);
   }
@@ -67,6 +76,7 @@ export class LiveConfig {
   /** Looks at the files now, and waits for those that settle in the usual time. */
   async catchUp(): Promise<void> {
     const { clock } = this.parts;
+    await this.parts.bucket?.catchUp();
     let deadline: number | undefined;
     for (;;) {
       const { nextLookAt } = await this.inTurn(() => this.step());
@@ -97,7 +107,8 @@ export class LiveConfig {
       if (look.nextLookAt !== undefined) this.lookAt(look.nextLookAt + 1);
       this.functions.follow(look.sources);
       const confirmed = (await store.notes.get("confirmedChanges")) ?? [];
-      if (this.mustJudge || confirmed.length > 0) await this.deploy(confirmed);
+      this.isCopyTrusted ||= !this.parts.bucket?.faults.length;
+      if (this.isCopyTrusted && (this.mustJudge || confirmed.length > 0)) await this.deploy(confirmed);
       // Until every file is read, what is held would seem to have been undone.
       if (!look.isPartial) await this.publish(confirmed);
       this.failures = 0;
@@ -112,6 +123,7 @@ export class LiveConfig {
     this.isStopped = true;
     this.alarm?.cancel();
     this.stopAnswering();
+    this.stopFollowing?.();
     this.watcher.stop();
     await Promise.all([this.functions.stop(), this.thread.stop()]);
     await this.lastWork;
@@ -177,6 +189,10 @@ export class LiveConfig {
       .filter((_, index) => settingsDigests[index] !== this.settingsAtStart?.[index])
       .map((file) =>
         notice("warning", file, `${CONFIG_FILE} has changed, and takes effect only after a restart.`),
+      );
+    for (const fault of this.parts.bucket?.faults ?? [])
+      notices.push(
+        notice("error", this.parts.settings.dags, `${fault}.`, "What is deployed stays as it is."),
       );
     const { fault } = this.watcher;
     if (!fault) return notices;

@@ -54,6 +54,8 @@ export class TableFile {
       throw unwritable(NEVER_WRITTEN[kind] ?? "");
     if (kind === "inline" && formatOf(file) !== "yaml")
       throw unwritable("These rows are written in code. Move them to a CSV file.");
+    if (this.project.copyOf)
+      throw unwritable(`The DAG folder is a copy of ${this.project.copyOf}. Upload the changed file there.`);
     if (!mayReplace(realpathSync(file)))
       throw unwritable("The server may not write the file, or its folder.");
     const text = decodeText(bytes);
