@@ -50,10 +50,11 @@ const filesKeepTheirUrl = {
   },
 };
 
-function licenceOf(library) {
+export function licenceOf(library) {
   const folder = path.join("node_modules", library);
   const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
-  return `${library}\n\n${readFileSync(path.join(folder, file), "utf8")}`;
+  const read = (name) => readFileSync(path.join(folder, name), "utf8");
+  return `${library}\n\n${file ? read(file) : JSON.parse(read("package.json")).license}`;
 }
 
 export async function bundleEntryPoints(target) {

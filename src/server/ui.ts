@@ -1,38 +1,31 @@
-import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { serveStatic } from "@hono/node-server/serve-static";
 import type { Hono } from "hono";
 import type { Callers } from "./access/callers.js";
-import { type Guard, unknownToken } from "./access/guard.js";
-import { sessionCookie, startSession } from "./access/session.js";
+import type { Guard } from "./access/guard.js";
+import { startSession } from "./access/session.js";
 import type { HttpEnv } from "./http/handler.js";
-import { landingPage } from "./landing.js";
 
 /** Where the build puts `index.html`, and under `assets/` the files whose names hold a hash. */
 const UI_FOLDER = fileURLToPath(new URL("../../dist/ui", import.meta.url));
 
 /** The UI's own files hold no data, so anyone may load them. Any path outside the API is one of its views. */
 export function mountUi(app: Hono<HttpEnv>, guard: Guard, callers: Callers, root = UI_FOLDER): void {
+  const file = serveStatic({ root, precompressed: true });
+  const page = serveStatic({ root, path: "index.html" });
   app.get(guard.declare("get", "/", "anyone"), async (c, next) => {
     const token = c.req.query("token");
     if (token === undefined) return next();
-    if (!(await callers.holderOf("token", token)))
-      return c.text(`Not signed in: ${unknownToken().message}.\n`, 401);
+    // The page sees the token still in its address, and says that the link is no good.
+    if (!(await callers.holderOf("token", token))) {
+      return c.html(await readFile(path.join(root, "index.html"), "utf8"), 401);
+    }
     startSession(c, token);
     return c.redirect("/", 303);
   });
   const views = guard.declare("get", "/*", "anyone");
-  if (!existsSync(path.join(root, "index.html"))) {
-    app.get(views, async (c) => {
-      if (c.req.path !== "/") return c.notFound();
-      const cookie = sessionCookie(c);
-      return c.html(landingPage(cookie ? await callers.holderOf("cookie", cookie) : undefined));
-    });
-    return;
-  }
-  const file = serveStatic({ root, precompressed: true });
-  const page = serveStatic({ root, path: "index.html" });
   app.get(views, async (c) => {
     const found = await file(c, async () => {});
     if (!c.req.path.startsWith("/assets/")) return found ?? (await page(c, async () => {})) ?? c.notFound();

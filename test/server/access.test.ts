@@ -64,9 +64,8 @@ test("the sign-in link gives a cookie, other sites are kept out, and no token re
   expect(headers.get("content-security-policy")).toMatch(/^default-src 'none'; script-src 'self'; /);
   const [cookie] = headers.get("set-cookie").split(";");
   const page = async (headers) => (await visitor.fetch("/", { headers })).text();
-  expect(await page({ cookie })).toMatch(/signed in as <b>admin<.*href="\/api\/v1\/openapi.json"/s);
-  expect(await page({})).toContain("You are not signed in");
-  expect((await visitor.fetch("/dags")).status).toBe(404);
+  expect(await page({ cookie })).toContain('<script type="module" src="/assets/main-');
+  expect(await page({})).toBe(await page({ cookie }));
   const me = await visitor.fetch("/api/v1/me", { headers: { cookie, origin: server.url } });
   expect(await me.json()).toMatchObject({ name: "admin", role: "admin" });
   expect((await server.as(cookie.split("=")[1]).get("/me")).status).toBe(401);
