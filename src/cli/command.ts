@@ -31,8 +31,11 @@ export function addCommand(parent: Command, usage: string, load: () => Promise<C
   return command.action(async () => {
     const [{ loadSettings }, module] = await Promise.all([import("../project/settings.js"), load()]);
     const options = command.opts<CommonOptions>();
+    const settings = loadSettings(options);
+    // It may hold a password, which tasks must not inherit.
+    delete process.env.DAGFLEET_BROKER;
     process.exitCode = await module.default({
-      settings: loadSettings(options),
+      settings,
       options: options as never,
       args: command.args,
     });

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { addCommand, collect } from "./command.js";
 
+export const BROKER = ["--broker <url>", "Redis or Valkey, through which workers get the tasks"] as const;
 const PARALLELISM = ["--parallelism <n>", "the most tasks at once (default: 32)"] as const;
 export const RUN_NAME = "RUN is a run's id, or a DAG's id for its newest run.";
 
@@ -12,7 +13,8 @@ export function addRunCommands(program: Command): void {
     )
     .option("--conf <json>", "the run's conf, which overrides params")
     .option("--logical-date <time>", "as in 2026-03-15 or 2026-03-15T06:00:00Z (default: now)")
-    .option(...PARALLELISM);
+    .option(...PARALLELISM)
+    .option(...BROKER);
 
   addCommand(program, "status [run]", () => import("./commands/status.js"))
     .summary("show how a run went")
@@ -31,13 +33,15 @@ export function addRunCommands(program: Command): void {
   addCommand(program, "retry <run>", () => import("./commands/retry.js"))
     .summary("run again only what failed, and what depends on it")
     .description(`Runs again what failed or never finished, and what depends on it, to the end. ${RUN_NAME}`)
-    .option(...PARALLELISM);
+    .option(...PARALLELISM)
+    .option(...BROKER);
 
   withInstanceFilters(addCommand(program, "clear <run>", () => import("./commands/clear.js")))
     .summary("run chosen tasks, lanes or items again")
     .description(`Runs again the task instances that meet every filter given, or all of them. ${RUN_NAME}`)
     .option("--downstream", "also all that depends on them")
-    .option(...PARALLELISM);
+    .option(...PARALLELISM)
+    .option(...BROKER);
 }
 
 export function withInstanceFilters(command: Command): Command {

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { addCommand } from "./command.js";
+import { addCommand, collect } from "./command.js";
+import { BROKER } from "./run-commands.js";
 
 export function addServerCommands(program: Command): void {
   addCommand(program, "serve", () => import("./commands/serve.js"))
@@ -10,7 +11,18 @@ export function addServerCommands(program: Command): void {
     )
     .option("--port <n>", "0 picks a free one (default: 8420)")
     .option("--host <address>", "the address to listen on (default: 127.0.0.1)")
-    .option("--parallelism <n>", "the most tasks at once (default: 32)");
+    .option("--parallelism <n>", "the most tasks at once (default: 32)")
+    .option(...BROKER);
+
+  addCommand(program, "worker", () => import("./commands/worker.js"))
+    .summary("run the tasks that a broker brings")
+    .description(
+      "Runs tasks for the servers that use the same database and broker, until it is stopped. " +
+        "SIGTERM lets running tasks end first; Ctrl-C or a second signal stops at once.",
+    )
+    .option(...BROKER)
+    .option("--queue <names>", "the queues that it serves, with commas (default: default)", collect)
+    .option("--concurrency <n>", "the most tasks at once (default: parallelism, which is 32)");
 
   const token = program.command("token").summary("manage the named tokens that open the API");
   const load = (verb: "create" | "list" | "revoke") => async () => ({

@@ -11,6 +11,7 @@ export function attemptOf(
   { node, record }: Pick<Instance, "node" | "record">,
   runId: string,
   token: number,
+  worker?: string,
 ): Attempt {
   const { frame, settings, vertex } = node;
   return {
@@ -29,6 +30,7 @@ export function attemptOf(
       ? { count: record.postponements, since: record.startedAt as number }
       : undefined,
     reportStart: settings.rateLimit === undefined ? undefined : true,
+    worker,
   };
 }
 

@@ -80,6 +80,7 @@ export class Callbacks {
         tryNumber: Math.max(attempt.tryNumber, 1),
         timeoutSeconds: TIMEOUT_SECONDS,
         callback: call.cause,
+        queue: call.node.settings.queue,
       });
     }
     return attempts;

@@ -1,6 +1,7 @@
+import { Crew } from "../core/dispatch/crew.js";
 import { Dispatcher } from "../core/dispatch/dispatcher.js";
 import { Run } from "../core/run/run.js";
-import type { Executor } from "../execute/executor.js";
+import type { Executor, ExecutorListener } from "../execute/executor.js";
 import type { Attempt, Outcome } from "../model/attempt.js";
 import type { RunChanges } from "../model/records.js";
 import { UserError } from "../model/user-error.js";
@@ -42,21 +43,24 @@ export class Driver {
   /** Runs with consequences still to be drawn. */
   private readonly stirred = new Set<LiveRun>();
   private readonly uncommitted = new Set<LiveRun>();
+  /** The tokens of results that the next commit holds. */
+  private readonly landed: number[] = [];
   readonly onIdle: (() => void)[] = [];
   private onDrained: (() => void) | undefined;
   private stopping = false;
 
   constructor(
     readonly options: EngineOptions,
+    engineId: string,
     otherRuns: OtherRuns,
   ) {
     const { clock, store, patience } = options;
     this.timers = new Timers(clock, () => this.loop.wake());
-    this.dispatcher = new Dispatcher(options.capacity);
     this.pastRuns = new PastRuns(store, clock, ({ id }) => patience !== undefined || this.runs.has(id));
-    this.executor = options.createExecutor({
+    const listener: ExecutorListener = {
       started: (token) => this.loop.post(() => this.flights.started(token, clock.now())),
       finished: (token, outcome) => this.loop.post(() => this.finished(token, outcome)),
+      offered: (offers) => this.loop.post(() => this.dispatcher.crew?.update(offers)),
       askFor: (token) => {
         const { run, instance } = this.flights.find(token) ?? {};
         if (run && instance) return answersFor(options, otherRuns, run.record, instance);
@@ -64,7 +68,9 @@ export class Driver {
         if (call) return answersFor(options, otherRuns, call.run.record, call);
         return () => Promise.reject(new UserError("this try has been stopped"));
       },
-    });
+    };
+    this.executor = options.createExecutor(listener, engineId);
+    this.dispatcher = new Dispatcher(options.capacity, this.executor.remote && new Crew());
     this.flights = new Flights(this.dispatcher, this.executor, this.timers);
   }
 
@@ -122,6 +128,7 @@ export class Driver {
   }
 
   private finished(token: number, outcome: Outcome): void {
+    if (this.executor.remote) this.landed.push(token);
     const { run, instance } = this.flights.land(token, outcome, this.options.clock.now()) ?? {};
     if (run && instance) {
       this.callbacks.afterTry(run, instance);
@@ -140,6 +147,8 @@ export class Driver {
     await this.settle();
     const attempts = draining ? [] : this.board(clock.now());
     await this.commit();
+    this.executor.remote?.recorded(this.landed.splice(0));
+    this.flights.seekInherited();
     this.dispatch(attempts);
     this.timers.arm(
       draining ? Infinity : Math.min(this.dispatcher.nextOpening(clock.now()), this.pastRuns.nextReview),

@@ -23,7 +23,7 @@ export class Engine {
     readonly id: string,
     private readonly lock: Lock,
   ) {
-    this.driver = new Driver(options, new OtherRuns(this, options));
+    this.driver = new Driver(options, id, new OtherRuns(this, options));
   }
 
   static async start(options: EngineOptions): Promise<Engine> {
@@ -83,8 +83,10 @@ export class Engine {
         if (!definitions.has(run.version))
           definitions.set(run.version, known(run) ?? (await store.runs.definition(run.version)));
       }
+      const owners = new Map(runs.map(({ id, owner }) => [id, owner]));
       for (const record of await store.transaction((writing) => writing.runs.claim(runs, this.id))) {
-        this.driver.takeOn(new LiveRun(record, definitions.get(record.version) as Dag, true));
+        const dag = definitions.get(record.version) as Dag;
+        this.driver.takeOn(new LiveRun(record, dag, true, owners.get(record.id)));
       }
     });
   }
@@ -138,7 +140,7 @@ export class Engine {
     return this.driver.loop.unlessFailed((resolve) => this.driver.drain(resolve));
   }
 
-  /** Kills what is running and records nothing more: another engine can take the runs up. */
+  /** Kills what runs on this machine and records nothing more: another engine can take the runs up. */
   async stop(): Promise<void> {
     await this.driver.stop();
     await this.lock.release();

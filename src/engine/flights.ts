@@ -22,6 +22,7 @@ export interface Flight {
 export class Flights {
   private readonly byToken = new Map<number, Flight>();
   private nextToken = 1;
+  private readonly inherited: Flight[] = [];
 
   constructor(
     private readonly dispatcher: Dispatcher,
@@ -43,12 +44,9 @@ export class Flights {
 
   /** Begins the try. The attempt must not be started before that is on disk. */
   board(run: LiveRun, turn: Turn): Attempt {
-    const { instance } = turn;
-    const flight = { token: this.newToken(), run, turn, instance };
-    this.byToken.set(flight.token, flight);
-    run.flights.add(flight);
-    instance.begin();
-    return attemptOf(instance, run.record.id, flight.token);
+    const { token } = this.add(run, turn);
+    turn.instance.begin();
+    return attemptOf(turn.instance, run.record.id, token, turn.worker);
   }
 
   started(token: number, now: number): void {
@@ -71,7 +69,7 @@ export class Flights {
     return flight;
   }
 
-  /** Gives a running attempt to the instance that now stands for its task. */
+  /** Gives a running attempt to the instance that now stands for its task. Remote ones may be another engine's. */
   adopt(run: LiveRun, instance: Instance): boolean {
     const { taskId, mapIndex, tries } = instance.record;
     for (const flight of run.flights) {
@@ -80,7 +78,21 @@ export class Flights {
       flight.instance = instance;
       return true;
     }
-    return false;
+    if (!this.executor.remote) return false;
+    this.inherited.push(this.add(run, this.dispatcher.seizeTurn(run.share, instance)));
+    return true;
+  }
+
+  /** Has the executor look for the attempts that were adopted from other engines. */
+  seekInherited(): void {
+    const flights = this.inherited.splice(0);
+    for (const former of new Set(flights.map(({ run }) => run.formerOwner))) {
+      const attempts = flights
+        .filter(({ run }) => run.formerOwner === former)
+        .map(({ run, turn, token }) => attemptOf(turn.instance, run.record.id, token));
+      this.executor.remote?.inherit(former, attempts);
+    }
+    for (const { token, instance } of flights) if (!instance) this.executor.cancel(token);
   }
 
   /** Cuts the run's attempts loose. Those that are not adopted again should be cancelled. */
@@ -90,5 +102,12 @@ export class Flights {
 
   cancelDisowned(run: LiveRun): void {
     for (const flight of run.flights) if (!flight.instance) this.executor.cancel(flight.token);
+  }
+
+  private add(run: LiveRun, turn: Turn): Flight {
+    const flight = { token: this.newToken(), run, turn, instance: turn.instance };
+    this.byToken.set(flight.token, flight);
+    run.flights.add(flight);
+    return flight;
   }
 }

@@ -34,6 +34,8 @@ export class LiveRun {
     readonly dag: Dag,
     /** The store may already hold task records of it. */
     public hasHistory: boolean,
+    /** The engine from which it was taken over. */
+    readonly formerOwner: string | null = null,
   ) {
     this.graph = graphOf(dag);
     this.dependsOnPast = dag.tasks.some((task) => task.dependsOnPast || task.waitForDownstream);

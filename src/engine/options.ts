@@ -12,7 +12,7 @@ export interface EngineOptions {
   readonly clock: Clock;
   readonly capacity: Capacity;
   readonly limits: Limits;
-  createExecutor(listener: ExecutorListener): Executor;
+  createExecutor(listener: ExecutorListener, engineId: string): Executor;
   /** Gives the value of an output that was too large to keep in the store. */
   readOutput(output: Output): Promise<Value>;
   /** A connection or a variable from the files that the settings name. */

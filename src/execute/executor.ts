@@ -1,3 +1,4 @@
+import type { Offer } from "../core/dispatch/crew.js";
 import type { Ask, Attempt, Outcome, RunInfo } from "../model/attempt.js";
 import type { Limits } from "../model/limits.js";
 
@@ -10,8 +11,17 @@ export interface Executor {
   start(attempts: readonly Attempt[]): void;
   /** Kills the attempt and its children. It then finishes as `lost`, unless it had already ended. */
   cancel(token: number): void;
-  /** Cancels everything, and resolves when no process is left. */
+  /** Resolves when it has no process left. What runs on this machine is killed. */
   stop(): Promise<void>;
+  readonly remote?: Remote;
+}
+
+/** What an executor adds when its workers come and go, and outlive the engine. */
+export interface Remote {
+  /** Looks for attempts that the store shows as running under `former`. Each ends in one `finished`. */
+  inherit(former: string | null, attempts: readonly Attempt[]): void;
+  /** These results are in the store. */
+  recorded(tokens: readonly number[]): void;
 }
 
 export interface ExecutorListener {
@@ -20,6 +30,8 @@ export interface ExecutorListener {
   finished(token: number, outcome: Outcome): void;
   /** Answers queries as seen from that attempt's task and lane. */
   askFor(token: number): Ask;
+  /** From a remote executor, whenever its workers change. */
+  offered?(offers: readonly Offer[]): void;
 }
 
 export interface WorkerOptions {

@@ -45,6 +45,9 @@ export interface Attempt {
   readonly reportStart?: true;
   /** Call the callbacks for this event, and not the task itself. */
   readonly callback?: CallbackCause;
+  /** With a broker: the worker on which it has a slot. A callback takes none, and names its task's queue. */
+  readonly worker?: string;
+  readonly queue?: string;
 }
 
 export interface CallbackCause {
@@ -99,7 +102,9 @@ export type Outcome =
   /** Start again later, on the same try. `slow_down` also pauses the task's rate limit. */
   | { readonly kind: "postponed"; readonly why: "reschedule" | "slow_down"; readonly seconds: number }
   /** dagfleet's own process died under the task, or the attempt was cancelled. */
-  | { readonly kind: "lost" };
+  | { readonly kind: "lost" }
+  /** It is certain that no worker began it, so it costs the task nothing. */
+  | { readonly kind: "unstarted" };
 
 /** What a running task, or a template of its, may ask of the engine. */
 export interface Queries {

@@ -1,6 +1,7 @@
 import path from "node:path";
 import { Diagnostics } from "../compile/diagnostics.js";
 import { describeNode, type Entry, isNull, type Node, readYamlFile } from "../compile/yaml/index.js";
+import { type BrokerAddress, brokerAddress } from "../execute/broker/address.js";
 import type { Diagnostic } from "../model/diagnostic.js";
 import { DEFAULT_LIMITS, type LimitName, type Limits } from "../model/limits.js";
 import { parseRate, type Rate } from "../model/rate.js";
@@ -16,6 +17,7 @@ export interface Config {
   defaults?: string;
   home?: string;
   python?: string;
+  broker?: BrokerAddress;
   connectionsFile?: string;
   variablesFile?: string;
   parallelism?: number;
@@ -54,6 +56,7 @@ export function readConfigFile(file: string): Config {
     python: (entry) => ({
       python: read.scalar(entry, (text) => (text.includes("/") ? resolve(text) : text)),
     }),
+    broker: (entry) => ({ broker: read.scalar(entry, brokerAddress) }),
     connections_file: (entry) => ({ connectionsFile: read.scalar(entry, resolve) }),
     variables_file: (entry) => ({ variablesFile: read.scalar(entry, resolve) }),
     parallelism: (entry) => ({ parallelism: read.scalar(entry, wholeNumber) }),

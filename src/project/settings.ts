@@ -1,6 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import path from "node:path";
 import type { Capacity } from "../core/dispatch/capacity.js";
+import { type BrokerAddress, brokerAddress } from "../execute/broker/address.js";
 import { DEFAULT_LIMITS, type Limits } from "../model/limits.js";
 import { type Bucket, copyFolder, isBucketUrl, parseBucket } from "./bucket-address.js";
 import { CONFIG_FILE, readConfigFile, wholeNumber } from "./config-file.js";
@@ -19,6 +20,8 @@ export interface Settings extends Capacity {
   readonly defaults: string | undefined;
   readonly home: string;
   readonly python: string;
+  /** With one, tasks run on `dagfleet worker` processes. */
+  readonly broker?: BrokerAddress;
   readonly limits: Limits;
   readonly secretFiles: { readonly connections?: string; readonly variables?: string };
   /** Only what dagfleet.config.yml says: see `serverSettings`. */
@@ -34,6 +37,7 @@ export interface Flags {
   readonly defaults?: string;
   readonly home?: string;
   readonly python?: string;
+  readonly broker?: string;
   readonly connections_file?: string;
   readonly variables_file?: string;
   readonly parallelism?: string | number;
@@ -58,6 +62,7 @@ export function loadSettings(flags: Flags, env: Env = process.env, cwd = process
   const dags = bucket ? copyFolder(bucket, home) : source;
   const python = given("python");
   const parallelism = given("parallelism");
+  const broker = given("broker");
   return {
     dags,
     bucket,
@@ -67,6 +72,7 @@ export function loadSettings(flags: Flags, env: Env = process.env, cwd = process
     python: python?.includes("/")
       ? path.resolve(cwd, python)
       : (python ?? config.python ?? findPython(source, cwd)),
+    broker: broker === undefined ? config.broker : brokerAddress(broker),
     parallelism:
       parallelism === undefined ? (config.parallelism ?? 32) : wholeNumber(parallelism, "parallelism"),
     pools: config.pools ?? new Map(),

@@ -1,16 +1,23 @@
+import { missingWorker } from "../core/dispatch/crew.js";
 import { systemClock } from "../engine/clock.js";
 import { Engine } from "../engine/engine.js";
 import type { EngineOptions } from "../engine/options.js";
+import { BrokerExecutor } from "../execute/broker/broker-executor.js";
 import { LocalExecutor } from "../execute/local-executor.js";
 import { readOutput } from "../execute/stored-outputs.js";
 import type { Store } from "../store/store.js";
+import { brokerOf, rollKeeper, type Warn } from "./broker.js";
 import { loadProject, requireDags } from "./load-project.js";
 import { manualRun } from "./manual-run.js";
 import { textInFile } from "./secret-files.js";
 import type { Settings } from "./settings.js";
 
-export function engineOptions(settings: Settings, store: Store): EngineOptions {
-  const { dagsFolder, home, python, limits } = settings;
+const LOOK_FOR_WORKERS_MS = 2000;
+
+const toStandardError: Warn = (message) => void process.stderr.write(`${message}\n`);
+
+export function engineOptions(settings: Settings, store: Store, warn = toStandardError): EngineOptions {
+  const { dagsFolder, home, python, limits, broker } = settings;
   return {
     store,
     clock: systemClock,
@@ -20,7 +27,10 @@ export function engineOptions(settings: Settings, store: Store): EngineOptions {
       find: async (dagId) => (await loadProject(settings, dagId)).dags[0],
       requestRun: (target, run) => manualRun(target, run, settings),
     },
-    createExecutor: (listener) => new LocalExecutor({ dagsFolder, home, python, limits }, listener),
+    createExecutor: (listener, engineId) =>
+      broker
+        ? new BrokerExecutor(brokerOf(broker, store, warn), engineId, listener, rollKeeper(store, engineId))
+        : new LocalExecutor({ dagsFolder, home, python, limits }, listener),
     inFiles: (kind, name) => textInFile(settings, kind, name),
     readOutput: (output) => readOutput(store.files, output),
   };
@@ -33,6 +43,22 @@ export async function withEngine<Result>(
   work: (engine: Engine) => Promise<Result>,
 ): Promise<Result> {
   if (settings.bucket) await requireDags(settings);
+  if (settings.broker) await (await import("../execute/broker/redis.js")).checkBroker(settings.broker);
   const engine = await Engine.start(engineOptions(settings, store));
-  return work(engine).finally(() => engine.stop());
+  const watch = settings.broker && tellOfMissingWorkers(engine);
+  return work(engine).finally(() => {
+    clearInterval(watch);
+    return engine.stop();
+  });
+}
+
+/** Or else a command would wait in silence. */
+function tellOfMissingWorkers({ dispatcher }: Engine): NodeJS.Timeout {
+  let told: readonly string[] = [];
+  return setInterval(() => {
+    const unserved = dispatcher.crew?.unserved ?? [];
+    for (const queue of unserved)
+      if (!told.includes(queue)) toStandardError(`Waiting for ${missingWorker(queue)}.`);
+    told = unserved;
+  }, LOOK_FOR_WORKERS_MS);
 }

@@ -5,7 +5,7 @@ import type { LiveRun } from "../engine/live-run.js";
 import type { RunChanges } from "../model/records.js";
 import { FINAL_STATES, type TaskState } from "../model/states.js";
 import type { Parts } from "./http/handler.js";
-import { poolsOf, workersOf } from "./views/capacity.js";
+import { poolsOf, runningTasks } from "./views/capacity.js";
 
 type Sample = readonly [labels: Record<string, string>, value: number];
 
@@ -92,9 +92,7 @@ export class Metrics {
           ),
         ),
     );
-    this.gauge("dagfleet_running_tasks", "Tasks that are running.", () =>
-      workersOf(service).reduce((sum, { running }) => sum + (running ?? 0), 0),
-    );
+    this.gauge("dagfleet_running_tasks", "Tasks that are running.", () => runningTasks(service));
     this.gauge("dagfleet_leader", "1 while this server schedules.", () =>
       Number(service.leader !== undefined),
     );

@@ -52,7 +52,8 @@ export class Server {
     const url = await listen(http, address);
     let service: Service | undefined;
     try {
-      service = await Service.start(settings, engineOptions(settings, store), log, address);
+      const options = engineOptions(settings, store, (message) => log.warn({}, message));
+      service = await Service.start(settings, options, log, address);
       service.onLeader(({ engine }) => engine.observe((run) => run.hasEnded && logEnd(log, run)));
       const { hono, hearBell } = createApp(service, address, adminToken);
       const stopListening = await store.bell.listen(hearBell);

@@ -1,4 +1,5 @@
 import type { ConfigStatus } from "../model/config-status.js";
+import type { WorkerStatus } from "../model/worker-status.js";
 import type { Db } from "./tables.js";
 
 /** The single values that the service keeps, by name. */
@@ -12,6 +13,10 @@ export interface NoteValues {
   assetCursor: number;
   /** The webhook has heard of every run that failed up to this time. */
   failuresReportedUntil: number;
+  /** Sets this database's keys in a broker apart from another's. */
+  brokerNamespace: string;
+  /** The workers behind the broker, as the leader last saw them. `seal` shows which key it uses. */
+  workers: { readonly engineId: string; readonly seal: string; readonly workers: readonly WorkerStatus[] };
 }
 
 export class Notes {
@@ -20,6 +25,19 @@ export class Notes {
   async get<Name extends keyof NoteValues>(name: Name): Promise<NoteValues[Name] | undefined> {
     const row = await this.db.selectFrom("notes").select("value").where("name", "=", name).executeTakeFirst();
     return row && JSON.parse(row.value);
+  }
+
+  /** The note as it stands, or else `first`. Of two processes that race, both get the same. */
+  async obtain<Name extends keyof NoteValues>(
+    name: Name,
+    first: NoteValues[Name],
+  ): Promise<NoteValues[Name]> {
+    await this.db
+      .insertInto("notes")
+      .values({ name, value: JSON.stringify(first) })
+      .onConflict((conflict) => conflict.column("name").doNothing())
+      .execute();
+    return (await this.get(name)) as NoteValues[Name];
   }
 
   async set<Name extends keyof NoteValues>(name: Name, note: NoteValues[Name]): Promise<void> {

@@ -105,6 +105,30 @@ export async function startS3(buckets = ["test"]) {
   return { endpoint, accessKey, secretKey, connection, client, put, text, stop };
 }
 
+/** Gives `{url, port, password, client, restart(), stop()}`. It keeps nothing on disk, so a restart empties it. */
+export async function startRedis(name = process.env.REDIS_SERVER ?? "redis-server") {
+  const { Redis } = await import("ioredis");
+  const [password, port] = [randomUUID(), await freePort()];
+  const url = `redis://:${password}@127.0.0.1:${port}`;
+  const args = ["--bind", "127.0.0.1", "--port", String(port), "--requirepass", password, "--save", ""];
+  const client = new Redis(url, { retryStrategy: () => 50 }).on("error", () => {});
+  const start = () => {
+    const cwd = mkdtempSync(join(tmpdir(), "dagfleet-redis-"));
+    return serve(program(name, [], false), args, { cwd }, "SIGKILL", () => client.ping());
+  };
+  let end = await start();
+  const restart = async (meanwhile) => {
+    await end();
+    await meanwhile?.();
+    end = await start();
+  };
+  const stop = () => {
+    client.disconnect();
+    return end();
+  };
+  return { url, port, password, client, restart, stop };
+}
+
 /** Resolves once `probe` does, to a function that ends the server and removes its folder. */
 async function serve(file, args, options, signal, probe) {
   const child = spawn(file, args, { ...options, stdio: ["ignore", "ignore", "pipe"] });
@@ -130,10 +154,11 @@ async function serve(file, args, options, signal, probe) {
   }
 }
 
-function program(name, moreFolders = []) {
+/** Debian's redis-server is a link, and acts by the name that it is called. */
+function program(name, moreFolders = [], followsLinks = true) {
   const files = [...process.env.PATH.split(delimiter), ...moreFolders].map((folder) => join(folder, name));
   const found = files.find((file) => existsSync(file));
-  if (found) return realpathSync(found);
+  if (found) return followsLinks ? realpathSync(found) : found;
   throw new Error(`${name} is not on the PATH. The scripts in .ci/install add it.`);
 }
 

@@ -3,6 +3,7 @@ import type { TaskSettings } from "../../model/dag.js";
 import { Fifo } from "../fifo.js";
 import type { Instance } from "../run/instance.js";
 import type { Capacity } from "./capacity.js";
+import { type Crew, missingWorker } from "./crew.js";
 import { type Claim, GateRegistry } from "./gate-registry.js";
 import { byPriorityThenWait, Gate, RateGate, type Waiter } from "./gates.js";
 import { rankOf } from "./ranks.js";
@@ -16,6 +17,8 @@ export interface Queue extends Waiter {
   readonly share: RunShare;
   readonly claims: readonly Claim<Queue>[];
   readonly rate: RateGate<Queue>;
+  /** Behind a broker, the queue of the workers that it needs. */
+  readonly workerQueue: string | undefined;
   instances: Fifo<Instance>;
   /** The gate in whose line it stands, or from which it was just called. */
   gate: Gate<Queue>;
@@ -53,6 +56,8 @@ export class RunShare {
 export interface Turn {
   readonly instance: Instance;
   readonly queue: Queue;
+  /** Behind a broker, the worker on which it holds a slot. */
+  readonly worker?: string;
   holdsPermit: boolean;
 }
 
@@ -69,7 +74,11 @@ export class Dispatcher {
   private running = 0;
   private nextTicket = 0;
 
-  constructor(private readonly capacity: Capacity) {
+  /** With a `crew`, its slots take the place of `parallelism`. */
+  constructor(
+    private readonly capacity: Capacity,
+    readonly crew?: Crew<Queue>,
+  ) {
     this.gates = new GateRegistry(capacity);
   }
 
@@ -81,10 +90,11 @@ export class Dispatcher {
   /** Every instance that may start now. */
   takeTurns(now: number): Turn[] {
     for (const gate of this.stirred) this.call(gate, now);
+    for (const gate of this.crew?.gates.values() ?? []) this.call(gate, now);
     for (const gate of this.awaitingTime) this.call(gate, now);
     this.stirred.clear();
     const turns: Turn[] = [];
-    while (this.running < this.capacity.parallelism) {
+    while (this.crew ? !this.crew.isFull : this.running < this.capacity.parallelism) {
       const queue = this.candidates.pop();
       if (!queue) break;
       const calledFrom = queue.gate;
@@ -95,6 +105,11 @@ export class Dispatcher {
       this.call(queue.gate, now);
     }
     return turns;
+  }
+
+  /** For an attempt that another engine started. It counts against every limit, whether or not there is room. */
+  seizeTurn(share: RunShare, instance: Instance): Turn {
+    return this.grant(this.newQueue(share, instance), instance, undefined);
   }
 
   /** When a rate limit next lets a waiting task start. */
@@ -115,6 +130,7 @@ export class Dispatcher {
 
   release(turn: Turn, now: number): void {
     this.running--;
+    if (turn.worker) this.crew?.giveBack(turn.worker);
     this.spendPermit(turn, now);
     for (const { gate, slots } of turn.queue.claims) {
       if (gate instanceof RateGate) continue;
@@ -130,17 +146,31 @@ export class Dispatcher {
 
   /** What a queued task waits for. */
   explain(queue: Queue): string {
+    const { workerQueue } = queue;
+    if (workerQueue !== undefined && !this.crew?.serves(workerQueue)) return missingWorker(workerQueue);
     const full = queue.claims.find(({ gate, slots }) => gate.used + slots > gate.capacity)?.gate;
     const gate = queue.gate === queue.rate ? queue.rate : full;
+    if (!gate && this.crew) return this.crew.gateOf(queue.settings.queue).description;
     return gate?.description ?? `one of the ${this.capacity.parallelism} slots that parallelism allows`;
   }
 
-  private openQueue(share: RunShare, { node }: Instance): Queue {
+  private openQueue(share: RunShare, instance: Instance): Queue {
+    const queue = this.newQueue(share, instance);
+    share.queues.set(queue.settings, queue);
+    this.stand(queue, share.gate);
+    this.stirred.add(share.gate);
+    return queue;
+  }
+
+  private newQueue(share: RunShare, { node }: Instance): Queue {
     const { graph } = node.frame.run;
     const { settings, vertex } = node;
     const { inheritedPriority, weight } = rankOf(graph, vertex);
     const { claims, rate } = this.gates.claimsOf(graph.dag.id, share.runId, vertex.task, settings);
-    const queue: Queue = {
+    const workerQueue = this.crew && vertex.task.operator !== "empty" ? settings.queue : undefined;
+    if (this.crew && workerQueue !== undefined)
+      claims.unshift({ gate: this.crew.gateOf(workerQueue), slots: 1 });
+    return {
       priority: Math.max(settings.priority, inheritedPriority),
       ticket: this.nextTicket++,
       weight,
@@ -149,13 +179,10 @@ export class Dispatcher {
       share,
       claims: [{ gate: share.gate, slots: 1 }, ...claims],
       rate,
+      workerQueue,
       instances: new Fifo(),
       gate: share.gate,
     };
-    share.queues.set(settings, queue);
-    this.stand(queue, share.gate);
-    this.stirred.add(share.gate);
-    return queue;
   }
 
   private offerTurn(queue: Queue, now: number): Turn | undefined {
@@ -169,12 +196,18 @@ export class Dispatcher {
       this.stand(queue, barrier.gate);
       return undefined;
     }
-    this.running++;
-    for (const { gate, slots } of queue.claims) gate.used += slots;
     const instance = queue.instances.shift() as Instance;
     queue.ticket = this.nextTicket++;
     if (!this.closeIfEmpty(queue)) this.stand(queue, queue.share.gate);
-    return { instance, queue, holdsPermit: queue.settings.rateLimit !== undefined };
+    const worker = queue.workerQueue === undefined ? undefined : this.crew?.freest(queue.workerQueue);
+    return this.grant(queue, instance, worker);
+  }
+
+  private grant(queue: Queue, instance: Instance, worker: string | undefined): Turn {
+    this.running++;
+    if (worker) this.crew?.take(worker);
+    for (const { gate, slots } of queue.claims) gate.used += slots;
+    return { instance, queue, worker, holdsPermit: queue.settings.rateLimit !== undefined };
   }
 
   private closeIfEmpty(queue: Queue): boolean {

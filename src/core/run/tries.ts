@@ -20,8 +20,8 @@ export function beginTry(record: TaskRecord, now: number): TryRecord | undefined
   if (record.state !== "up_for_reschedule") {
     record.tries++;
     record.postponements = 0;
-    record.startedAt = now;
   }
+  if (record.postponements === 0) record.startedAt = now;
   record.state = "running";
   record.endedAt = null;
   record.notBefore = null;
@@ -51,6 +51,9 @@ export function endTry(record: TaskRecord, outcome: Outcome, rules: TryRules, no
       record.state = "up_for_reschedule";
       record.postponements++;
       record.notBefore = now + Math.ceil(outcome.seconds * 1000);
+      break;
+    case "unstarted":
+      record.state = "up_for_reschedule";
       break;
     case "lost":
       lose(record, rules, now);

@@ -30,7 +30,10 @@ export type RateLimit = z.infer<typeof RateLimit>;
 export const Worker = z
   .object({
     id: z.string(),
-    kind: z.string().describe("`local` for the server's own."),
+    kind: z.string().describe("`local` for the server's own, and `broker` for a `dagfleet worker`."),
+    host: z.string(),
+    queues: z.array(z.string()).nullable().describe("Null for the server's own, which runs every queue."),
+    draining: z.boolean().describe("It takes no more tasks, and stops when those that it has are done."),
     slots: Count,
     running: live,
   })

@@ -31,7 +31,7 @@ export const systemHandlers: Handlers<typeof systemRoutes> = {
 
   listPools: (_, { service }) => ({ items: poolsOf(service) }),
   listRateLimits: (_, { service }) => ({ items: rateLimitsOf(service) }),
-  listWorkers: (_, { service }) => ({ items: workersOf(service) }),
+  listWorkers: async (_, { service }) => ({ items: await workersOf(service) }),
 
   async listAudit({ query }, { service }) {
     const found = await service.store.audit.list(query, query.limit + 1, readCursor(query.cursor, z.int()));

@@ -1,3 +1,4 @@
+import { hostname } from "node:os";
 import type { Queue } from "../../core/dispatch/dispatcher.js";
 import type { Gate } from "../../core/dispatch/gates.js";
 import type { Service } from "../../service/service.js";
@@ -24,11 +25,35 @@ export function rateLimitsOf({ settings, leader, clock }: Service): api.RateLimi
   });
 }
 
-export function workersOf({ settings, leader }: Service): api.Worker[] {
+export async function workersOf({ settings, leader, store }: Service): Promise<api.Worker[]> {
+  if (settings.broker) {
+    const { workers = [] } = (await store.notes.get("workers")) ?? {};
+    return workers.map(({ isDraining, queues, ...worker }) => ({
+      ...worker,
+      kind: "broker",
+      queues: [...queues],
+      draining: isDraining,
+    }));
+  }
   if (!leader) return [];
+  const running = runningTasks({ leader });
+  return [
+    {
+      id: leader.engine.id,
+      kind: "local",
+      host: hostname(),
+      queues: null,
+      draining: false,
+      slots: settings.parallelism,
+      running,
+    },
+  ];
+}
+
+export function runningTasks({ leader }: Pick<Service, "leader">): number {
   let running = 0;
-  for (const { flights } of leader.engine.liveRuns.values()) running += flights.size;
-  return [{ id: leader.engine.id, kind: "local", slots: settings.parallelism, running }];
+  for (const { flights } of leader?.engine.liveRuns.values() ?? []) running += flights.size;
+  return running;
 }
 
 function useOf(gate: Gate<Queue> | undefined): Pick<api.Pool, "used" | "waiting"> {

@@ -1,3 +1,4 @@
+import { missingWorker } from "../../core/dispatch/crew.js";
 import type { Queue } from "../../core/dispatch/dispatcher.js";
 import { nodeOf, type Vertex } from "../../core/graph.js";
 import { emptyTally, judge } from "../../core/trigger-rules.js";
@@ -14,7 +15,7 @@ const MOST_NAMED = 5;
 
 /** Why an instance has not started. The store tells most of it, and the engine, where it is at hand, the rest. */
 export async function whyWaiting(
-  { store, clock, leader }: Service,
+  { store, clock, leader, settings }: Service,
   found: FoundInstance,
 ): Promise<Waiting | null> {
   const { report, vertex, record } = found;
@@ -41,6 +42,11 @@ export async function whyWaiting(
   const held =
     state === "pending" ? ((await forUpstream(store, found)) ?? (await forPast(store, found))) : undefined;
   if (held) return held;
+  if (settings.broker && !leader && !vertex.task.laneSettings?.queue) {
+    const { workers = [] } = (await store.notes.get("workers")) ?? {};
+    if (!workers.some(({ queues }) => queues.includes(vertex.task.queue)))
+      return { reason: "capacity", message: `It waits for ${missingWorker(vertex.task.queue)}.` };
+  }
   const { lanes } = vertex.scope.group ?? {};
   if (lanes && live) {
     return {

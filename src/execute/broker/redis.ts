@@ -1,0 +1,39 @@
+import { isIP } from "node:net";
+import { Redis, type RedisOptions } from "ioredis";
+import { messageOf, UserError } from "../../model/user-error.js";
+import type { BrokerAddress } from "./address.js";
+
+const RECONNECT_MS = 250;
+const CHECK_MS = 10_000;
+
+/** By default it reconnects for ever, and keeps commands until it has. */
+export function connect(address: BrokerAddress, options: Omit<RedisOptions, "replyMapping"> = {}): Redis {
+  const { host, port, db, username, password, isTls } = address;
+  return new Redis({
+    ...{ host, port, db, username, password },
+    tls: isTls ? { servername: isIP(host) ? undefined : host } : undefined,
+    maxRetriesPerRequest: null,
+    retryStrategy: () => RECONNECT_MS,
+    disconnectTimeout: 0,
+    ...options,
+  });
+}
+
+/** Throws unless the broker answers, and takes the password. */
+export async function checkBroker(address: BrokerAddress): Promise<void> {
+  const redis = connect(address, { retryStrategy: null, connectTimeout: CHECK_MS, commandTimeout: CHECK_MS });
+  try {
+    await new Promise((resolve, reject) => redis.on("error", reject).ping().then(resolve, reject));
+  } catch (error) {
+    throw new UserError(brokerFault(address, error));
+  } finally {
+    redis.disconnect();
+  }
+}
+
+/** A server may repeat the command that it refuses, password and all. */
+export function brokerFault({ shown, password }: BrokerAddress, error: unknown): string {
+  const cause = messageOf(error) || (error as NodeJS.ErrnoException).code;
+  if (/^(WRONGPASS|NOAUTH)/.test(cause ?? "")) return `the broker at ${shown} wants another user or password`;
+  return `cannot use the broker at ${shown} (${password ? cause?.replaceAll(password, "***") : cause})`;
+}
