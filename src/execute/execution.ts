@@ -96,6 +96,10 @@ export class Execution implements Work, Watcher {
     }
   }
 
+  get hasStarted(): boolean {
+    return this.#hasStarted;
+  }
+
   cancel(): void {
     this.brake.pull();
     this.#endWait?.();

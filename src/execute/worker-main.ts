@@ -2,6 +2,7 @@
 import { Socket } from "node:net";
 import type { Ask, Attempt } from "../model/attempt.js";
 import { UserError } from "../model/user-error.js";
+import { HeldResults } from "./held-results.js";
 import { type FromWorker, Outbox, receive, type ToWorker } from "./messages.js";
 import { Worker } from "./worker.js";
 
@@ -10,6 +11,10 @@ type Reply = Extract<ToWorker, readonly ["answer", ...unknown[]]>[2];
 const worker = new Worker(JSON.parse(process.argv[2] ?? ""));
 const engine = new Socket({ fd: 3 });
 const outbox = new Outbox<FromWorker>(engine, setImmediate);
+const results = new HeldResults<FromWorker>(
+  () => worker.queued,
+  (message) => outbox.post(message),
+);
 const awaited = new Map<number, (reply: Reply) => void>();
 let questions = 0;
 
@@ -24,11 +29,12 @@ async function carryOut(attempt: Attempt): Promise<void> {
     return reply.value as never;
   };
   const outcome = await worker.carryOut(attempt, { ask, started: () => outbox.post(["started", token]) });
-  outbox.post(["finished", token, outcome]);
+  results.add(["finished", token, outcome]);
 }
 
 async function stop(): Promise<void> {
   await worker.stop();
+  results.release();
   outbox.flush();
   engine.end(() => process.exit());
 }

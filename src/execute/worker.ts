@@ -93,6 +93,13 @@ export class Worker {
     return outcome;
   }
 
+  /** How many attempts wait for a runner. */
+  get queued(): number {
+    let count = 0;
+    for (const { hasStarted } of this.#executions.values()) if (!hasStarted) count++;
+    return count;
+  }
+
   cancel(token: number): void {
     this.#executions.get(token)?.cancel();
   }
