@@ -25,15 +25,20 @@ export function addCommand(parent: Command, usage: string, load: () => Promise<C
     .option("--dags <path>", "the DAG folder, one file, or s3://bucket/dags (default: ./dags)")
     .option("--defaults <dir>", "the top folder with a defaults.yml (default: the DAG folder)")
     .option("--home <dir>", "where state is kept (default: ./.dagfleet)")
+    .option("--db <url>", "keep state in PostgreSQL: postgres://user@host/database")
     .option("--python <path>", "the interpreter for Python tasks (default: .venv, then python3)")
     .option("--json", "print one JSON value and nothing else")
     .optionsGroup("Options:");
   return command.action(async () => {
-    const [{ loadSettings }, module] = await Promise.all([import("../project/settings.js"), load()]);
+    const [{ hideDatabasePassword, loadSettings }, module] = await Promise.all([
+      import("../project/settings.js"),
+      load(),
+    ]);
     const options = command.opts<CommonOptions>();
     const settings = loadSettings(options);
     // It may hold a password, which tasks must not inherit.
     delete process.env.DAGFLEET_BROKER;
+    hideDatabasePassword(process.env);
     process.exitCode = await module.default({
       settings,
       options: options as never,

@@ -69,7 +69,7 @@ export class Driver {
         return () => Promise.reject(new UserError("this try has been stopped"));
       },
     };
-    this.executor = options.createExecutor(listener, engineId);
+    this.executor = options.createExecutor(listener, engineId, store);
     this.dispatcher = new Dispatcher(options.capacity, this.executor.remote && new Crew());
     this.flights = new Flights(this.dispatcher, this.executor, this.timers);
   }

@@ -22,14 +22,24 @@ export class Engine {
     /** Marks this engine's runs, and names the lock that shows it to be alive. */
     readonly id: string,
     private readonly lock: Lock,
+    private readonly stopping: AbortController,
   ) {
     this.driver = new Driver(options, id, new OtherRuns(this, options));
+    // Its runs may be another's by now, so it starts nothing more for them.
+    lock.lost.addEventListener("abort", () => this.driver.loop.post(() => Promise.reject(lock.lost.reason)));
   }
 
   static async start(options: EngineOptions): Promise<Engine> {
     const id = `engine-${randomBytes(8).toString("hex")}`;
     const lock = (await options.store.tryLock(id)) as Lock;
-    return new Engine(options, id, lock);
+    const stopping = new AbortController();
+    const store = options.store.under({ fence: lock, signal: stopping.signal });
+    return new Engine({ ...options, store }, id, lock, stopping);
+  }
+
+  /** It writes nothing once this engine has been given up for dead. */
+  get store(): Store {
+    return this.options.store;
   }
 
   observe(observer: RunObserver): () => void {
@@ -142,6 +152,7 @@ export class Engine {
 
   /** Kills what runs on this machine and records nothing more: another engine can take the runs up. */
   async stop(): Promise<void> {
+    this.stopping.abort();
     await this.driver.stop();
     await this.lock.release();
   }

@@ -12,7 +12,8 @@ export interface EngineOptions {
   readonly clock: Clock;
   readonly capacity: Capacity;
   readonly limits: Limits;
-  createExecutor(listener: ExecutorListener, engineId: string): Executor;
+  /** `store` is the engine's own, which is fenced. */
+  createExecutor(listener: ExecutorListener, engineId: string, store: Store): Executor;
   /** Gives the value of an output that was too large to keep in the store. */
   readOutput(output: Output): Promise<Value>;
   /** A connection or a variable from the files that the settings name. */

@@ -42,4 +42,6 @@ export interface WorkerOptions {
   /** The Python interpreter: a path, or a name on `PATH`. */
   readonly python: string;
   readonly limits: Limits;
+  /** The URL of the database that takes logs and large outputs. With none they go to `home`. */
+  readonly db?: string;
 }

@@ -2,13 +2,18 @@
 import { Socket } from "node:net";
 import type { Ask, Attempt } from "../model/attempt.js";
 import { UserError } from "../model/user-error.js";
+import type { WorkerOptions } from "./executor.js";
 import { HeldResults } from "./held-results.js";
 import { type FromWorker, Outbox, receive, type ToWorker } from "./messages.js";
 import { Worker } from "./worker.js";
 
 type Reply = Extract<ToWorker, readonly ["answer", ...unknown[]]>[2];
 
-const worker = new Worker(JSON.parse(process.argv[2] ?? ""));
+const options: WorkerOptions = JSON.parse(process.argv[2] ?? "");
+const db = process.env.DAGFLEET_WORKER_DB;
+delete process.env.DAGFLEET_WORKER_DB;
+const files = db ? (await import("../store/postgres/files.js")).postgresFiles(db, options.home) : undefined;
+const worker = new Worker(options, files);
 const engine = new Socket({ fd: 3 });
 const outbox = new Outbox<FromWorker>(engine, setImmediate);
 const results = new HeldResults<FromWorker>(

@@ -21,11 +21,13 @@ export class WorkerProcess {
   readonly #open = new Set<number>();
 
   constructor(options: WorkerOptions, listener: ExecutorListener) {
-    const { dagsFolder, home, python, limits } = options;
+    const { dagsFolder, home, python, limits, db } = options;
     // In a session of its own, so that Ctrl-C at the terminal reaches only the engine.
     const child = spawn(process.execPath, [MAIN, JSON.stringify({ dagsFolder, home, python, limits })], {
       stdio: ["ignore", "ignore", "pipe", "pipe"],
       detached: true,
+      // Any user of the machine can read a command line.
+      env: { ...process.env, DAGFLEET_WORKER_DB: db },
     });
     const channel = child.stdio[3] as Duplex;
     this.#child = child;

@@ -10,6 +10,8 @@ const NOT_COPIED = /^(dagfleet\.db.*|locks|bell|bundles|cache)$/;
 
 /** The copy appears under its name only once it is whole. */
 export async function backUp(store: Store, home: string, folder: string): Promise<void> {
+  if (store.isShared)
+    throw new UserError(`back up ${store.location} with pg_dump. Its dump holds the logs and outputs too.`);
   if (existsSync(folder) && (!statSync(folder).isDirectory() || readdirSync(folder).length > 0))
     throw new UserError(`${folder} is not an empty folder`);
   if (!path.relative(home, folder).startsWith(".."))

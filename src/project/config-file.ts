@@ -7,6 +7,7 @@ import { DEFAULT_LIMITS, type LimitName, type Limits } from "../model/limits.js"
 import { parseRate, type Rate } from "../model/rate.js";
 import { didYouMean } from "../model/suggest.js";
 import { UserError } from "../model/user-error.js";
+import { databaseUrl } from "../store/postgres/url.js";
 import { isBucketUrl } from "./bucket-address.js";
 import { SERVER_SETTINGS, type ServerSettings } from "./server-settings.js";
 
@@ -16,6 +17,7 @@ export interface Config {
   dags?: string;
   defaults?: string;
   home?: string;
+  db?: string;
   python?: string;
   broker?: BrokerAddress;
   connectionsFile?: string;
@@ -53,6 +55,7 @@ export function readConfigFile(file: string): Config {
     dags: (entry) => ({ dags: read.scalar(entry, (text) => (isBucketUrl(text) ? text : resolve(text))) }),
     defaults: (entry) => ({ defaults: read.scalar(entry, resolve) }),
     home: (entry) => ({ home: read.scalar(entry, resolve) }),
+    db: (entry) => ({ db: read.scalar(entry, databaseUrl) }),
     python: (entry) => ({
       python: read.scalar(entry, (text) => (text.includes("/") ? resolve(text) : text)),
     }),

@@ -1,12 +1,18 @@
 import { existsSync } from "node:fs";
 import type { RunRecord } from "../model/records.js";
 import { UserError } from "../model/user-error.js";
+import type { Backend } from "../store/backend.js";
 import { databaseFile, sqliteBackend } from "../store/sqlite.js";
 import { Store } from "../store/store.js";
 import type { Settings } from "./settings.js";
 
-export function openStore({ home }: Settings): Promise<Store> {
-  return Store.open(sqliteBackend(home));
+async function openBackend({ db, home }: Pick<Settings, "db" | "home">): Promise<Backend> {
+  if (db === undefined) return sqliteBackend(home);
+  return (await import("../store/postgres/index.js")).postgresBackend(db, home);
+}
+
+export async function openStore(settings: Pick<Settings, "db" | "home">): Promise<Store> {
+  return Store.open(await openBackend(settings));
 }
 
 export async function withStore<Result>(
@@ -22,7 +28,7 @@ export async function withHistory<Result>(
   settings: Settings,
   work: (store: Store) => Promise<Result>,
 ): Promise<Result> {
-  if (!existsSync(databaseFile(settings.home))) {
+  if (settings.db === undefined && !existsSync(databaseFile(settings.home))) {
     throw new UserError(`nothing has run yet: there is no database in ${settings.home}`);
   }
   return withStore(settings, work);

@@ -3,6 +3,7 @@ import path from "node:path";
 import type { Capacity } from "../core/dispatch/capacity.js";
 import { type BrokerAddress, brokerAddress } from "../execute/broker/address.js";
 import { DEFAULT_LIMITS, type Limits } from "../model/limits.js";
+import { databaseUrl, withoutPassword } from "../store/postgres/url.js";
 import { type Bucket, copyFolder, isBucketUrl, parseBucket } from "./bucket-address.js";
 import { CONFIG_FILE, readConfigFile, wholeNumber } from "./config-file.js";
 import type { ServerSettings } from "./server-settings.js";
@@ -19,6 +20,8 @@ export interface Settings extends Capacity {
   readonly dagsFolder: string;
   readonly defaults: string | undefined;
   readonly home: string;
+  /** A PostgreSQL URL, which may hold a password. With none, the database is SQLite, in `home`. */
+  readonly db: string | undefined;
   readonly python: string;
   /** With one, tasks run on `dagfleet worker` processes. */
   readonly broker?: BrokerAddress;
@@ -36,6 +39,7 @@ export interface Flags {
   readonly dags?: string;
   readonly defaults?: string;
   readonly home?: string;
+  readonly db?: string;
   readonly python?: string;
   readonly broker?: string;
   readonly connections_file?: string;
@@ -60,6 +64,7 @@ export function loadSettings(flags: Flags, env: Env = process.env, cwd = process
   const home = givenPath("home") ?? config.home ?? path.join(cwd, ".dagfleet");
   const bucket = isBucketUrl(source) ? parseBucket(source) : undefined;
   const dags = bucket ? copyFolder(bucket, home) : source;
+  const db = given("db");
   const python = given("python");
   const parallelism = given("parallelism");
   const broker = given("broker");
@@ -69,6 +74,7 @@ export function loadSettings(flags: Flags, env: Env = process.env, cwd = process
     dagsFolder: folderOf(dags),
     defaults: givenPath("defaults") ?? config.defaults,
     home,
+    db: db === undefined ? config.db : databaseUrl(db),
     python: python?.includes("/")
       ? path.resolve(cwd, python)
       : (python ?? config.python ?? findPython(source, cwd)),
@@ -86,6 +92,14 @@ export function loadSettings(flags: Flags, env: Env = process.env, cwd = process
     settingsFiles: configFile ? places.slice(0, places.indexOf(configFile) + 1) : places,
     env,
   };
+}
+
+/** Tasks inherit this process's environment, and could print it to any viewer. */
+export function hideDatabasePassword(env: NodeJS.ProcessEnv): void {
+  if (!env.DAGFLEET_DB) return;
+  // The rest stays, so that a task which calls dagfleet does not turn to an SQLite database unawares.
+  const url = URL.canParse(env.DAGFLEET_DB) ? new URL(env.DAGFLEET_DB) : undefined;
+  env.DAGFLEET_DB = url?.hash === "" ? withoutPassword(url.href) : "hidden";
 }
 
 function folderOf(dags: string): string {

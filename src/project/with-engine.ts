@@ -17,7 +17,7 @@ const LOOK_FOR_WORKERS_MS = 2000;
 const toStandardError: Warn = (message) => void process.stderr.write(`${message}\n`);
 
 export function engineOptions(settings: Settings, store: Store, warn = toStandardError): EngineOptions {
-  const { dagsFolder, home, python, limits, broker } = settings;
+  const { dagsFolder, home, python, limits, broker, db } = settings;
   return {
     store,
     clock: systemClock,
@@ -27,10 +27,10 @@ export function engineOptions(settings: Settings, store: Store, warn = toStandar
       find: async (dagId) => (await loadProject(settings, dagId)).dags[0],
       requestRun: (target, run) => manualRun(target, run, settings),
     },
-    createExecutor: (listener, engineId) =>
+    createExecutor: (listener, engineId, fenced) =>
       broker
-        ? new BrokerExecutor(brokerOf(broker, store, warn), engineId, listener, rollKeeper(store, engineId))
-        : new LocalExecutor({ dagsFolder, home, python, limits }, listener),
+        ? new BrokerExecutor(brokerOf(broker, store, warn), engineId, listener, rollKeeper(fenced, engineId))
+        : new LocalExecutor({ dagsFolder, home, python, limits, db }, listener),
     inFiles: (kind, name) => textInFile(settings, kind, name),
     readOutput: (output) => readOutput(store.files, output),
   };

@@ -57,12 +57,15 @@ export class Control {
     const retried: string[] = [];
     const pace = pacer();
     for (const ids of chunks(runIds, RETRIES_PER_COMMIT)) {
-      await this.store.transaction(async (store) => {
+      const reopened = await this.store.transaction(async (store) => {
+        const found: string[] = [];
         for (const id of ids) {
           if ((await store.runs.find(id))?.state !== "failed") continue;
-          if ((await reopenRun(store, id, FAILURES, null, this.clock.now())).anything) retried.push(id);
+          if ((await reopenRun(store, id, FAILURES, null, this.clock.now())).anything) found.push(id);
         }
+        return found;
       });
+      retried.push(...reopened);
       await pace();
     }
     await this.store.bell.ring();

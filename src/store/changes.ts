@@ -1,5 +1,6 @@
 import type { RunChanges } from "../model/records.js";
-import { BulkUpsert } from "./bulk.js";
+import type { Upsert } from "./backend.js";
+import { chunks } from "./bulk.js";
 import { laneRow, taskRow, tryRow } from "./rows.js";
 import type { Db } from "./tables.js";
 
@@ -7,34 +8,25 @@ import type { Db } from "./tables.js";
 export type ChangesByRun = readonly (readonly [run: number, changes: RunChanges])[];
 
 /** The engine's hot path: what many runs changed, in a few statements. */
-export class ChangeWriter {
-  private readonly tasks = new BulkUpsert("tasks", ["run", "task_id", "lane", "map_index"]);
-  private readonly tries = new BulkUpsert("tries", ["run", "task_id", "map_index", "tries"]);
-  private readonly lanes = new BulkUpsert("lanes", ["run", "group_id", "lane_index"]);
-
-  async write(db: Db, changes: ChangesByRun): Promise<void> {
-    await this.tasks.write(
-      db,
-      rowsOf(changes, (each) => each.tasks, taskRow),
-    );
-    await this.tries.write(
-      db,
-      rowsOf(changes, (each) => each.replacedTries, tryRow),
-    );
-    await this.lanes.write(
-      db,
-      rowsOf(changes, (each) => each.lanes, laneRow),
-    );
-    for (const [run, { droppedTasks }] of changes) {
-      for (const { taskId, lane, mapIndex } of droppedTasks) {
-        await db
-          .deleteFrom("tasks")
-          .where("run", "=", run)
-          .where("task_id", "=", taskId)
-          .where("lane", "=", lane)
-          .where("map_index", "=", mapIndex)
-          .execute();
-      }
+export async function writeChanges(db: Db, upsert: Upsert, changes: ChangesByRun): Promise<void> {
+  const tasks = rowsOf(changes, (each) => each.tasks, taskRow);
+  const tries = rowsOf(changes, (each) => each.replacedTries, tryRow);
+  const lanes = rowsOf(changes, (each) => each.lanes, laneRow);
+  await upsert(db, "tasks", ["run", "task_id", "lane", "map_index"], tasks);
+  await upsert(db, "tries", ["run", "task_id", "map_index", "tries"], tries);
+  await upsert(db, "lanes", ["run", "group_id", "lane_index"], lanes);
+  for (const [run, { droppedTasks }] of changes) {
+    for (const dropped of chunks(droppedTasks, 200)) {
+      await db
+        .deleteFrom("tasks")
+        .where(({ or, and }) =>
+          or(
+            dropped.map(({ taskId, lane, mapIndex }) =>
+              and({ run, task_id: taskId, lane, map_index: mapIndex }),
+            ),
+          ),
+        )
+        .execute();
     }
   }
 }

@@ -11,6 +11,7 @@ import {
 } from "node:fs";
 import { dirname } from "node:path";
 import { UserError } from "../model/user-error.js";
+import type { Backend } from "./backend.js";
 
 const KEY_VARIABLE = "DAGFLEET_SECRET_KEY";
 const NONCE_BYTES = 12;
@@ -20,7 +21,7 @@ const TAG_BYTES = 16;
 export class Cipher {
   #key: Buffer | undefined;
 
-  constructor(private readonly keyFile: string | undefined) {}
+  constructor(private readonly backend: Pick<Backend, "keyFile" | "isShared">) {}
 
   /** `subject` names what the text is, and must be the same to decrypt it, so values cannot be swapped. */
   encrypt(text: string, subject: string): string {
@@ -44,7 +45,7 @@ export class Cipher {
         decipher.final(),
       ]).toString();
     } catch {
-      const source = process.env[KEY_VARIABLE] ? KEY_VARIABLE : this.keyFile;
+      const source = process.env[KEY_VARIABLE] ? KEY_VARIABLE : this.backend.keyFile;
       throw new UserError(
         `Cannot decrypt ${subject}: it was stored under another key than the one in ${source}`,
       );
@@ -62,12 +63,14 @@ export class Cipher {
   }
 
   #fromFile(action: "encrypt" | "decrypt", subject: string): string {
-    const file = this.keyFile;
-    if (file !== undefined && action === "encrypt" && !existsSync(file)) makeKeyFile(file);
-    if (file !== undefined && existsSync(file)) return readFileSync(file, "utf8").trim();
-    throw new UserError(
-      `Cannot ${action} ${subject}: ${KEY_VARIABLE} is not set${file ? `, and there is no ${file}` : ""}`,
-    );
+    const { keyFile: file, isShared } = this.backend;
+    // A key made here would be unknown to the other machines.
+    if (!isShared && action === "encrypt" && !existsSync(file)) makeKeyFile(file);
+    if (existsSync(file)) return readFileSync(file, "utf8").trim();
+    const more = isShared
+      ? ". Give it the same long, random value on every machine that uses this database."
+      : `, and there is no ${file}`;
+    throw new UserError(`Cannot ${action} ${subject}: ${KEY_VARIABLE} is not set${more}`);
   }
 }
 

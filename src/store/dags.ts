@@ -12,7 +12,13 @@ export class Dags {
 
   /** All of them, retired ones too, or those changed after a revision. */
   async list(afterRevision = 0): Promise<DagRecord[]> {
-    const rows = await this.db.selectFrom("dags").selectAll().where("revision", ">", afterRevision).execute();
+    const rows = await this.db
+      .selectFrom("dags")
+      .selectAll()
+      .where("revision", ">", afterRevision)
+      .orderBy("revision")
+      .orderBy("dag_id")
+      .execute();
     return rows.map(dagRecord);
   }
 

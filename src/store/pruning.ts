@@ -64,7 +64,7 @@ export class Pruning {
       .deleteFrom("dag_versions")
       .where("created_at", "<", time)
       .where("version", "not in", this.db.selectFrom("dags").select("version"))
-      .where("version", "not in", this.db.selectFrom("runs").select("version"))
+      .where("version", "not in", this.db.selectFrom("runs").select("version").distinct())
       .execute();
     await this.db
       .deleteFrom("asset_events")

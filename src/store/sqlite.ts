@@ -5,6 +5,7 @@ import { Kysely, type SqliteDatabase, SqliteDialect, type SqliteStatement, sql }
 import type { Backend, Lock } from "./backend.js";
 import { fileBell } from "./file-bell.js";
 import { FilesInFolder } from "./run-files/in-folder.js";
+import { upsert } from "./sqlite-upsert.js";
 import type { Tables } from "./tables.js";
 
 const CACHED_STATEMENTS = 500;
@@ -22,15 +23,22 @@ export function sqliteBackend(home: string): Backend {
   const database = openPrivately(file, BUSY_TIMEOUT_MS);
   useWriteAheadLog(database);
   database.pragma("synchronous = FULL");
-  return {
-    db: new Kysely<Tables>({ dialect: new SqliteDialect({ database: withCachedStatements(database) }) }),
+  const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: withCachedStatements(database) }) });
+  const backend: Backend = {
+    db,
     location: file,
+    isShared: false,
     keyFile: path.join(home, "secret.key"),
     schema: {
       withSerial: (table, column) =>
         table.addColumn(column, "integer", (c) => c.primaryKey().autoIncrement()),
       clustered: (table) => table.modifyEnd(sql`without rowid`),
     },
+    // A file is never out of reach, and a lock on one is never lost.
+    under: () => backend,
+    watchReach: () => () => {},
+    transaction: (work) => db.transaction().execute(work),
+    upsert,
     tryLock: async (name) => tryLock(path.join(locks, name)),
     isHeld: async (name) => isHeld(path.join(locks, name)),
     bell: fileBell(path.join(home, "bell")),
@@ -40,7 +48,9 @@ export function sqliteBackend(home: string): Backend {
       /^(SQLITE_(FULL|IOERR|BUSY|CANTOPEN)|ENOSPC|EDQUOT)/.test(
         (error as NodeJS.ErrnoException | undefined)?.code ?? "",
       ),
+    close: () => db.destroy(),
   };
+  return backend;
 }
 
 function openPrivately(file: string, timeout: number): Database.Database {
@@ -106,6 +116,7 @@ function tryLock(file: string): Lock | undefined {
     return tryLock(file);
   }
   return {
+    lost: new AbortController().signal,
     async release() {
       rmSync(file, { force: true });
       holder.close();

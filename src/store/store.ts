@@ -1,7 +1,7 @@
 import { Assets } from "./assets.js";
 import { Audit } from "./audit.js";
-import type { Backend, Bell, Lock } from "./backend.js";
-import { type ChangesByRun, ChangeWriter } from "./changes.js";
+import type { Backend, Bell, Lock, Terms } from "./backend.js";
+import { type ChangesByRun, writeChanges } from "./changes.js";
 import { Cipher } from "./cipher.js";
 import { Dags } from "./dags.js";
 import { Failures } from "./failures.js";
@@ -25,7 +25,6 @@ export class Store {
   private constructor(
     private readonly backend: Backend,
     private readonly db: Db,
-    private readonly writer: ChangeWriter,
     readonly cipher: Cipher,
   ) {}
 
@@ -33,21 +32,30 @@ export class Store {
     try {
       await migrate(backend);
     } catch (error) {
-      await backend.db.destroy();
+      await backend.close();
       throw error;
     }
-    return new Store(backend, backend.db, new ChangeWriter(), new Cipher(backend.keyFile));
+    return new Store(backend, backend.db, new Cipher(backend));
   }
 
-  /** Resolves once all of `work` is on disk. If it throws, none of it is. Use only the store that it is given. */
+  /** The same store on other terms. Call it outside any transaction. */
+  under(terms: Terms): Store {
+    const backend = this.backend.under(terms);
+    return new Store(backend, backend.db, this.cipher);
+  }
+
+  /**
+   * Resolves once all of `work` is on disk. If it throws, none of it is. `work` must use only the store that it is
+   * given, and change nothing else: it is called again if its connection breaks.
+   */
   transaction<Result>(work: (store: Store) => Promise<Result>): Promise<Result> {
     // Within a transaction, it is simply a part of that one.
     if (this.db.isTransaction) return work(this);
-    return this.db.transaction().execute((db) => work(new Store(this.backend, db, this.writer, this.cipher)));
+    return this.backend.transaction((db) => work(new Store(this.backend, db, this.cipher)));
   }
 
   write(changes: ChangesByRun): Promise<void> {
-    return this.writer.write(this.db, changes);
+    return writeChanges(this.db, this.backend.upsert, changes);
   }
 
   get runs(): Runs {
@@ -123,6 +131,18 @@ export class Store {
     return this.backend.bell;
   }
 
+  get location(): string {
+    return this.backend.location;
+  }
+
+  get isShared(): boolean {
+    return this.backend.isShared;
+  }
+
+  watchReach(listener: (fault: Error | undefined) => void): () => void {
+    return this.backend.watchReach(listener);
+  }
+
   isPassingFault(error: unknown): boolean {
     return this.backend.isPassingFault(error);
   }
@@ -140,6 +160,6 @@ export class Store {
   }
 
   close(): Promise<void> {
-    return this.db.destroy();
+    return this.backend.close();
   }
 }

@@ -45,8 +45,6 @@ export class Tasks {
         .where("task_id", "=", taskId)
         .where(({ eb, refTuple, tuple }) => eb(refTuple("lane", "map_index"), ">", tuple(...after)))
         .$if(states !== undefined, (query) => query.where("state", "in", states as TaskState[]))
-        .orderBy("lane")
-        .orderBy("map_index")
         .limit(PAGE_SIZE)
         .execute();
       const last = rows.at(-1);
@@ -88,6 +86,8 @@ export class Tasks {
       .select(({ fn }) => ["task_id as id", "state", fn.countAll<number>().as("count")])
       .where("run", "=", run)
       .groupBy(["task_id", "state"])
+      .orderBy("task_id")
+      .orderBy("state")
       .execute();
   }
 
@@ -97,13 +97,15 @@ export class Tasks {
       .select(({ fn }) => ["group_id as id", "state", fn.countAll<number>().as("count")])
       .where("run", "=", run)
       .groupBy(["group_id", "state"])
+      .orderBy("group_id")
+      .orderBy("state")
       .execute();
   }
 
   /** A group's lanes inside one outer lane, removed ones included. */
   async lanesOf(run: number, groupId: string, parent: number): Promise<LaneRecord[]> {
     const rows = await this.lanesOfGroup(run, groupId).where("parent", "=", parent).execute();
-    return rows.map(laneRecord);
+    return rows.map(laneRecord).sort((a, b) => a.index - b.index);
   }
 
   /** All of a group's lanes, a page at a time, by index. */
@@ -144,7 +146,13 @@ export class Tasks {
   }
 
   private ofRun(run: number) {
-    return this.db.selectFrom("tasks").selectAll().where("run", "=", run);
+    return this.db
+      .selectFrom("tasks")
+      .selectAll()
+      .where("run", "=", run)
+      .orderBy("task_id")
+      .orderBy("lane")
+      .orderBy("map_index");
   }
 
   private lanesOfGroup(run: number, groupId: string) {

@@ -20,7 +20,11 @@ const DEBIAN_POSTGRES = "/usr/lib/postgresql";
 /** SeaweedFS also listens this far above each of its ports. */
 const GRPC_OFFSET = 10_000;
 
-/** Gives `{url, port, password, query(text, values), stop()}`. `url` is also a connection's URI, and `query` gives rows. */
+/**
+ * Gives `{url, port, password, query(text, values, url), newDatabase(), restart(options), stop()}`. `url` is also a
+ * connection's URI, and `query` gives rows. `newDatabase` gives the URL of an empty one, which sorts text as English
+ * does. `restart({signal, meanwhile})` resolves once it answers again: SIGINT stops it cleanly, and SIGQUIT as a crash.
+ */
 export async function startPostgres() {
   const { default: pg } = await import("pg");
   const versions = existsSync(DEBIAN_POSTGRES) ? readdirSync(DEBIAN_POSTGRES).sort((a, b) => b - a) : [];
@@ -46,16 +50,30 @@ export async function startPostgres() {
   );
   const args = ["-D", "data", "-h", "127.0.0.1", "-p", String(port), "-k", "", "-F"];
   const url = `postgres://test:${password}@127.0.0.1:${port}/postgres`;
-  const query = async (text, values) => {
-    const client = new pg.Client(url);
+  const query = async (text, values, database = url) => {
+    const client = new pg.Client(database);
     await client.connect();
     return client
       .query(text, values)
       .then(({ rows }) => rows)
       .finally(() => client.end());
   };
-  const stop = await serve(join(programs, "postgres"), args, options, "SIGQUIT", () => query("select 1"));
-  return { url, port, password, query, stop };
+  const start = () => serve(join(programs, "postgres"), args, options, "SIGQUIT", () => query("select 1"));
+  let stop = await start();
+  const restart = async ({ signal = "SIGINT", meanwhile = async () => {} } = {}) => {
+    await stop.keepingData(signal);
+    try {
+      await meanwhile();
+    } finally {
+      stop = await start();
+    }
+  };
+  const newDatabase = async () => {
+    const name = `test_${randomUUID().slice(0, 8)}`;
+    await query(`create database ${name} template template0 locale_provider icu icu_locale 'en-US'`);
+    return url.replace(/postgres$/, name);
+  };
+  return { url, port, password, query, newDatabase, restart, stop: () => stop() };
 }
 
 /**
@@ -137,11 +155,15 @@ async function serve(file, args, options, signal, probe) {
   child.stderr.on("data", (bytes) => {
     output = (output + bytes).slice(-4000);
   });
-  const stop = async () => {
-    child.kill(signal);
+  const keepingData = async (how) => {
+    child.kill(how);
     await exited;
+  };
+  const stop = async () => {
+    await keepingData(signal);
     rmSync(options.cwd, { recursive: true, force: true, maxRetries: 5 });
   };
+  stop.keepingData = keepingData;
   for (const deadline = Date.now() + 180_000; ; await sleep(200)) {
     try {
       await probe();

@@ -1,7 +1,9 @@
+import { basename } from "node:path";
 import { readTextFile } from "../../compile/text-file.js";
 import type { Position } from "../../model/diagnostic.js";
 import { DEFAULT_LIMITS } from "../../model/limits.js";
 import { UserError } from "../../model/user-error.js";
+import { CONFIG_FILE } from "../../project/config-file.js";
 import { widthOf } from "./layout.js";
 import { escapeControls } from "./text.js";
 
@@ -13,6 +15,8 @@ export interface Excerpt {
 
 const BEFORE = 70;
 const LENGTH = 120;
+/** All that follows the scheme of a URL, or a key that takes one. */
+const SECRET_IN_SETTINGS = /(?<=:\/\/|^\s*(?:db|broker|webhook) *: )\S.*/gim;
 const WORD = /^(?:"[^"]*"|'[^']*'|\$?\{\{.*?\}\}|[^\s,;:()[\]{}]+)/;
 
 /** Quotes lines of files, reading each file once. */
@@ -39,6 +43,10 @@ export class SourceLines {
   }
 }
 
+function stars(text: string): string {
+  return "*".repeat(Math.min(text.length, 8));
+}
+
 function shown(text: string): string {
   return escapeControls(text.replaceAll("\t", "    "));
 }
@@ -46,7 +54,9 @@ function shown(text: string): string {
 function linesOf(file: string): string[] {
   try {
     const text = readTextFile(file, DEFAULT_LIMITS);
-    return text.includes("\0") ? [] : text.split(/\r\n?|\n/);
+    if (text.includes("\0")) return [];
+    const quotable = basename(file) === CONFIG_FILE ? text.replace(SECRET_IN_SETTINGS, stars) : text;
+    return quotable.split(/\r\n?|\n/);
   } catch (error) {
     if (error instanceof UserError) return [];
     throw error;

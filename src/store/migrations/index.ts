@@ -20,10 +20,16 @@ const MIGRATIONS: readonly ((db: Db, dialect: SchemaDialect) => Promise<void>)[]
  * Brings the database up to date in one transaction. Kysely's own migrator takes no lock on SQLite,
  * where several commands may start at once.
  */
-export async function migrate({ db, schema, location }: Backend): Promise<void> {
-  await db.schema.createTable("schema_version").ifNotExists().addColumn("version", "integer").execute();
-  if ((await versionOf(db, location)) === MIGRATIONS.length) return;
-  await db.transaction().execute(async (transaction) => {
+export async function migrate(backend: Backend): Promise<void> {
+  const { db, schema, location } = backend;
+  // A new database has no such table. Any other fault comes up again below.
+  if ((await versionOf(db, location).catch(() => 0)) === MIGRATIONS.length) return;
+  await backend.transaction(async (transaction) => {
+    await transaction.schema
+      .createTable("schema_version")
+      .ifNotExists()
+      .addColumn("version", "integer")
+      .execute();
     for (const migration of MIGRATIONS.slice(await versionOf(transaction, location))) {
       await migration(transaction, schema);
     }
