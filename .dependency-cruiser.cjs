@@ -29,7 +29,7 @@ module.exports = {
       name: "decisions-do-no-io",
       severity: "error",
       from: { path: "^src/(model|template|core)/" },
-      to: { dependencyTypes: ["core"], pathNot: "^(node:)?crypto$" },
+      to: { dependencyTypes: ["core"], pathNot: "^(node:)?(crypto|vm)$" },
     },
     {
       name: "no-cycles",

@@ -7,6 +7,7 @@ import { entriesOf, itemsOf, type TaggedScalar, tagOf, type Value } from "../mod
 import { dateOrderOf, readDate } from "./dates.js";
 import { durationFault, parseDuration } from "./duration.js";
 import { decimalMarkOf, readNumber } from "./numbers.js";
+import { patternChecker } from "./patterns.js";
 import { Fault, plainText } from "./reading.js";
 
 /** Reads one cell of a column; undefined stands for a row that lacks it. A fault is a whole message. */
@@ -19,16 +20,16 @@ const MOST_CHOICES_SHOWN = 12;
 const TRUE = /^(true|t|yes|y|on|1)$/i;
 const FALSE = /^(false|f|no|n|off|0)$/i;
 
-/** Whether the other cells settle what one cannot: the order of day and month, or the decimal mark. */
-export function isJudgedWhole({ type }: Column): boolean {
-  return type === "date" || type === "number" || type === "integer";
+/** The other cells may settle the order of day and month, or the decimal mark. A pattern tries them all at once. */
+export function isJudgedWhole({ type, pattern }: Column): boolean {
+  return type === "date" || type === "number" || type === "integer" || pattern !== undefined;
 }
 
 /** `cells` is the whole column, where that is needed. */
 export function cellReader(column: Column, cells: Iterable<unknown> = []): CellReader {
   const convert = converter(column.type, cells);
   const choose = column.enum && chooser(column.enum);
-  const pattern = column.pattern === undefined ? undefined : patternOf(column.pattern);
+  const mismatch = column.pattern === undefined ? undefined : patternChecker(column.pattern, cells);
   const absent = column.required ? new Fault(`column "${column.name}" needs a value`) : null;
   const whenEmpty = column.default === undefined ? absent : column.default;
 
@@ -36,17 +37,10 @@ export function cellReader(column: Column, cells: Iterable<unknown> = []): CellR
     if (cell === undefined || isEmpty(cell)) return whenEmpty;
     let value = convert(cell);
     if (choose && !(value instanceof Fault)) value = choose(value);
-    if (pattern && !(value instanceof Fault) && !pattern.test(cellText(value))) {
-      value = new Fault(`does not match the pattern ${column.pattern}`);
-    }
+    if (mismatch && !(value instanceof Fault)) value = mismatch(cellText(value)) ?? value;
     if (!(value instanceof Fault)) return value;
     return new Fault(`column "${column.name}": ${showCell(cell)} ${value.reason}`);
   };
-}
-
-/** Unicode mode is needed for `\p{L}`, but refuses the idle escapes that people write, such as `\_`. */
-export function patternOf(source: string): RegExp {
-  return new RegExp(source, /\\[pPu]\{/.test(source) ? "u" : "");
 }
 
 export function isEmpty(cell: Value): boolean {

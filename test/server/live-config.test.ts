@@ -298,7 +298,6 @@ test("a value that makes a pattern take for ever is refused, and the server goes
   const project = cliProject({
     "dags/fleet.yml": fleetOver("t.csv", '    columns: { symbol: { pattern: "^([A-Z]+)+$" } }\n'),
     "dags/t.csv": tableOf(["A"]),
-    "dagfleet.config.yml": "limits: { dag_file_seconds: 1 }\n",
   });
   const server = await serve(project);
   const { revision } = (await server.get(TABLE)).json;
@@ -307,7 +306,7 @@ test("a value that makes a pattern take for ever is refused, and the server goes
     values: { symbol: `${"A".repeat(60)}!` },
     revision,
   });
-  expect([status, json.error.message]).toEqual([400, expect.stringMatching(/limits.dag_file_seconds/)]);
+  expect([status, json.error.message]).toEqual([400, expect.stringMatching(/takes too long to match/)]);
   expect((await server.get(TABLE)).json).toMatchObject({ revision });
   appendFileSync(project.path("dags/t.csv"), "B\n");
   await server.untilIds("t_A", "t_B");

@@ -1,5 +1,6 @@
-import { cellReader, isEmpty, patternOf } from "../../core/cells.js";
+import { cellReader, isEmpty } from "../../core/cells.js";
 import { foldName } from "../../core/column-names.js";
+import { patternOf } from "../../core/patterns.js";
 import { Fault } from "../../core/reading.js";
 import { COLUMN_TYPES, type Column, type ColumnType } from "../../model/columns.js";
 import { didYouMean } from "../../model/suggest.js";

@@ -36,15 +36,10 @@ export class WorkshopThread {
     });
   }
 
-  /** Ends whatever it is doing. */
-  async interrupt(): Promise<void> {
-    await this.running?.worker.terminate();
-  }
-
   async stop(): Promise<void> {
     this.isStopped = true;
     this.detach();
-    await this.interrupt();
+    await this.running?.worker.terminate();
   }
 
   private start(): Running {

@@ -1,4 +1,3 @@
-import { pastLimit } from "../../model/limits.js";
 import { type Change, diffDags } from "../../project/plan/dag-diff.js";
 import type { LiveConfig } from "../live-config/index.js";
 import type { RowsWanted, TableDescription } from "./description.js";
@@ -29,7 +28,7 @@ export function editRow(
 ): Promise<EditPlan | Refused> {
   return live.inTurn(async () => {
     await live.step();
-    const proposal = await proposeInTime(live, request);
+    const proposal = await live.thread.call("proposeEdit", request);
     if ("refused" in proposal) return proposal;
     const changed = proposal.changed.map(({ dagId, dag }) => {
       const deployed = live.parts.catalog.dags.get(dagId);
@@ -40,26 +39,4 @@ export function editRow(
     if (!isDryRun) await live.step(proposal.revision);
     return { ...proposal, changed };
   });
-}
-
-/** A value can make a column's pattern take for ever. */
-async function proposeInTime(
-  { thread, parts }: LiveConfig,
-  request: EditRequest,
-): Promise<Proposal | Refused> {
-  const { limits } = parts.settings;
-  let isLate = false;
-  const timer = setTimeout(() => {
-    isLate = true;
-    void thread.interrupt();
-  }, limits.dag_file_seconds * 1000);
-  try {
-    return await thread.call("proposeEdit", request);
-  } catch (error) {
-    if (!isLate) throw error;
-    const message = `${pastLimit("Checking this edit took too many seconds", "dag_file_seconds", limits)}.`;
-    return { refused: { kind: "invalid", message, cells: [] } };
-  } finally {
-    clearTimeout(timer);
-  }
 }
