@@ -1,5 +1,6 @@
-// Writes the JSON Schema, and the tables of keys in the docs, from the compiler's own tables.
+// Writes the JSON Schema, and the references in the docs, from the tables of the compiler and the command line.
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { withCommandReference } from "../dist/cli/reference.js";
 import { withReferenceTables } from "../dist/compile/keys/reference.js";
 import { configSchema } from "../dist/compile/keys/schema.js";
 
@@ -8,3 +9,4 @@ writeFileSync("schema/dagfleet.schema.json", `${JSON.stringify(configSchema(), n
 for (const page of ["docs/yaml.md", "docs/from-airflow.md"]) {
   writeFileSync(page, withReferenceTables(readFileSync(page, "utf8")));
 }
+writeFileSync("docs/cli.md", withCommandReference(readFileSync("docs/cli.md", "utf8")));
