@@ -1,8 +1,6 @@
 import { isatty } from "node:tty";
+import { LONGEST_TIMER_MS } from "../model/time.js";
 import type { Log } from "../service/log.js";
-
-/** The longest that a timer can wait. */
-const LONGEST_WAIT_MS = 2 ** 31 - 1;
 
 interface Stoppable {
   drain(): Promise<void>;
@@ -16,7 +14,7 @@ export async function untilStopped(running: Stoppable, drainSeconds: number, log
   if (signal === "SIGTERM") {
     log.info({ drain_timeout: drainSeconds }, "Waiting for the running tasks to end.");
     const timeUp = new Promise((resolve) => {
-      setTimeout(resolve, Math.min(drainSeconds * 1000, LONGEST_WAIT_MS)).unref();
+      setTimeout(resolve, Math.min(drainSeconds * 1000, LONGEST_TIMER_MS)).unref();
     });
     await Promise.race([running.drain(), urgent, timeUp]);
   }

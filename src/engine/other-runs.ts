@@ -79,7 +79,8 @@ export class OtherRuns {
   }
 
   private async taskStates(run: RunRecord, dag: Dag, ids: readonly string[]): Promise<string[]> {
-    const counts = (await this.store.tasks.countByState(run.serial)).filter(
+    const groups = dag.tasks.flatMap(({ id, inLanes }) => (ids.includes(id) ? (inLanes ?? []) : []));
+    const counts = (await this.store.tasks.countByState(run.serial, [...ids, ...groups])).filter(
       ({ state }) => state !== "removed",
     );
     const openGroups = counts.filter(({ state }) => state === "running").map(({ id }) => id);

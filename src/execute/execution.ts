@@ -3,6 +3,7 @@ import { type Ask, type Attempt, type Outcome, RETURN_VALUE, type RunInfo } from
 import type { Connection } from "../model/connection.js";
 import type { Task } from "../model/dag.js";
 import type { Limits } from "../model/limits.js";
+import { LONGEST_TIMER_MS } from "../model/time.js";
 import { messageOf, UserError } from "../model/user-error.js";
 import type { Value } from "../model/value.js";
 import type { ClientRequests } from "../operators/clients/client.js";
@@ -29,7 +30,6 @@ import { Sources } from "./sources.js";
 import { clientInfo, instanceFacts, taskInfo } from "./task-info.js";
 import { TaskLog } from "./task-log.js";
 
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const TEMPLATE_TAG = /\{[{%#]/;
 
 /** How an attempt reaches its engine. */
@@ -249,6 +249,8 @@ export class Execution implements Work, Watcher {
     if (operator === undefined) {
       return { kind: "failed", error: `dagfleet cannot run the operator ${this.task.operator}`, final: true };
     }
+    const arriving = this.options.awaitCode?.(this.run.dag);
+    if (arriving && !(await this.brake.race(arriving))) return INTERRUPTED;
     const args = this.#arguments.ready() ?? (await this.brake.race(this.#arguments.resolve()));
     if (args === undefined) return INTERRUPTED;
     this.args = args;

@@ -1,5 +1,6 @@
 import type { Offer } from "../core/dispatch/crew.js";
 import type { Ask, Attempt, Outcome, RunInfo } from "../model/attempt.js";
+import type { Dag } from "../model/dag.js";
 import type { Limits } from "../model/limits.js";
 
 /** Carries out attempts somewhere other than the engine's process. It never retries or limits: the engine does. */
@@ -44,4 +45,6 @@ export interface WorkerOptions {
   readonly limits: Limits;
   /** The URL of the database that takes logs and large outputs. With none they go to `home`. */
   readonly db?: string;
+  /** Where the DAG folder is a copy: resolves once it has the code of this DAG. */
+  awaitCode?(dag: Dag): Promise<true> | undefined;
 }

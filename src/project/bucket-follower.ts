@@ -1,5 +1,7 @@
+import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { type Clock, sleepUntil } from "../engine/clock.js";
+import type { Dag } from "../model/dag.js";
 import { messageOf, UserError } from "../model/user-error.js";
 import type { BucketCopy } from "./bucket-copy.js";
 import { serverSettings } from "./server-settings.js";
@@ -11,6 +13,9 @@ export class BucketFollower {
   faults: readonly string[] = [];
   private readonly listeners = new Set<() => void>();
   private readonly stopping = new AbortController();
+  private readonly latest = new Map<string, { readonly digest: string; readonly arrived: Promise<true> }>();
+  /** Each run brings its own copy of a DAG, which is hashed once. */
+  private readonly arrivals = new WeakMap<Dag, Promise<true> | undefined>();
   private current: Promise<void> = Promise.resolve();
   private next: Promise<void> | undefined;
 
@@ -48,6 +53,17 @@ export class BucketFollower {
       return this.current;
     });
     return this.next;
+  }
+
+  /** The server may have seen an upload first, so a DAG that is new here waits for one more sync. */
+  awaitCode(dag: Dag): Promise<true> | undefined {
+    if (!this.arrivals.has(dag)) {
+      const digest = createHash("sha256").update(JSON.stringify(dag)).digest("hex");
+      if (this.latest.get(dag.id)?.digest !== digest)
+        this.latest.set(dag.id, { digest, arrived: this.catchUp().then(() => true) });
+      this.arrivals.set(dag, this.latest.get(dag.id)?.arrived);
+    }
+    return this.arrivals.get(dag);
   }
 
   /** Calls `listener` whenever `faults` change, until the function that it returns is called. */

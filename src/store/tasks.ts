@@ -80,11 +80,12 @@ export class Tasks {
     return rows.map(tryRecord);
   }
 
-  countByState(run: number): Promise<StateCount[]> {
+  countByState(run: number, ids?: readonly string[]): Promise<StateCount[]> {
     return this.db
       .selectFrom("tasks")
       .select(({ fn }) => ["task_id as id", "state", fn.countAll<number>().as("count")])
       .where("run", "=", run)
+      .$if(ids !== undefined, (query) => query.where("task_id", "in", ids as string[]))
       .groupBy(["task_id", "state"])
       .orderBy("task_id")
       .orderBy("state")

@@ -39,8 +39,9 @@ export default async function worker({ settings, options }: Invocation<Options>)
   return withStore(settings, async (store) => {
     await checkKey(store);
     const bucket = await BucketFollower.start(settings, systemClock, (fault) => log.error({}, fault));
+    const awaitCode = bucket?.awaitCode.bind(bucket);
     try {
-      const running = await BrokerWorker.start(new Worker(settings, store.files), {
+      const running = await BrokerWorker.start(new Worker({ ...settings, awaitCode }, store.files), {
         broker: brokerOf(address, store, (message) => log.warn({}, message)),
         queues,
         slots,

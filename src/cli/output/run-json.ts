@@ -3,11 +3,10 @@ import { readOutput } from "../../execute/stored-outputs.js";
 import { RETURN_VALUE } from "../../model/attempt.js";
 import { printJson } from "../../model/json.js";
 import { NO_INDEX, type RunRecord, type TaskRecord } from "../../model/records.js";
+import { isoTime } from "../../model/time.js";
 import type { RunReport } from "../../project/run-report.js";
 import type { RunFiles } from "../../store/run-files/run-files.js";
 import { print } from "./text.js";
-
-const isoTime = (time: number | null): string | null => (time === null ? null : new Date(time).toISOString());
 
 export function runFields(run: Omit<RunRecord, "conf">): object {
   return {

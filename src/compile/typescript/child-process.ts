@@ -3,6 +3,7 @@ import type { Socket } from "node:net";
 import { fileURLToPath } from "node:url";
 import type { Diagnostic, Position } from "../../model/diagnostic.js";
 import { DEFAULT_LIMITS, pastLimit } from "../../model/limits.js";
+import { LONGEST_TIMER_MS } from "../../model/time.js";
 import type { Custody } from "../../runtime/process/custody.js";
 import { readLines } from "../../runtime/process/lines.js";
 import { exitOf, killGroups, withOffshoots } from "../../runtime/process/tree.js";
@@ -18,7 +19,6 @@ export const CHILD = fileURLToPath(
 
 /** How long the sampler has to say where the child is stuck. */
 const SAMPLE_MS = 2000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** The process that evaluates one DAG file, and what it has reported so far. */
 export class Evaluator {

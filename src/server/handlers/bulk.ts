@@ -2,6 +2,7 @@ import type { RunRequest } from "../../engine/new-run.js";
 import { printJson } from "../../model/json.js";
 import { pastLimit } from "../../model/limits.js";
 import type { RunRecord } from "../../model/records.js";
+import { isoTime } from "../../model/time.js";
 import { UserError } from "../../model/user-error.js";
 import type { Value } from "../../model/value.js";
 import { manualRun } from "../../project/manual-run.js";
@@ -13,7 +14,7 @@ import { chunks } from "../../store/bulk.js";
 import { pacer } from "../../store/pace.js";
 import type { BackfillResult, bulkRoutes, Selector } from "../contract/bulk.js";
 import type { Audited, Call, Handlers, Parts } from "../http/handler.js";
-import { isoTime, timeOf } from "../http/times.js";
+import { timeOf } from "../http/times.js";
 import { abridged } from "./audit-details.js";
 
 const RUNS_PER_STEP = 200;

@@ -1,11 +1,11 @@
 import type { ConfigStatus, ShownDiagnostic, SourceStatus } from "../../model/config-status.js";
+import { isoTime } from "../../model/time.js";
 import { askConfig, NoServer } from "../../service/config-requests.js";
 import { confirmationAudit, confirmChange, heldJson, NotHeld } from "../../service/live-config/confirm.js";
 import type { Service } from "../../service/service.js";
 import type { Config, ConfigDiagnostic, configRoutes, RowFunction } from "../contract/config.js";
 import { ApiError } from "../http/errors.js";
 import type { Handlers } from "../http/handler.js";
-import { isoTime } from "../http/times.js";
 
 const MOST_KEPT_NAMED = 100;
 const NOTHING: ConfigStatus = {

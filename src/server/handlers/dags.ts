@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { RunRecord } from "../../model/records.js";
+import { isoTime } from "../../model/time.js";
 import { manualRun } from "../../project/manual-run.js";
 import type { DeployedDag } from "../../service/catalog.js";
 import { rowCondition, selectDags } from "../../service/select.js";
@@ -8,7 +9,7 @@ import type { dagRoutes, GridRun, Version } from "../contract/dags.js";
 import { ApiError } from "../http/errors.js";
 import type { Handlers, Parts } from "../http/handler.js";
 import { pageFrom, readCursor } from "../http/paging.js";
-import { isoTime, timeOf } from "../http/times.js";
+import { timeOf } from "../http/times.js";
 import { offThread } from "../off-thread/index.js";
 import { dagDetailJson, dagsJson } from "../views/dags.js";
 import { lastStates } from "../views/fleets.js";

@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
 import { z } from "zod";
+import { isoTime } from "../../model/time.js";
 import { UserError } from "../../model/user-error.js";
 import type { Caller } from "../access/callers.js";
 import { bearerToken, endSession, startSession } from "../access/session.js";
@@ -7,7 +8,6 @@ import type { Me, systemRoutes } from "../contract/system.js";
 import type { Handlers } from "../http/handler.js";
 import { pageFrom, readCursor } from "../http/paging.js";
 import { streamed } from "../http/streaming.js";
-import { isoTime } from "../http/times.js";
 import { poolsOf, rateLimitsOf, workersOf } from "../views/capacity.js";
 
 const { version } = createRequire(import.meta.url)("../../../package.json") as { version: string };

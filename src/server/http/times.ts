@@ -1,11 +1,5 @@
 const DAY_MS = 86_400_000;
 
-export function isoTime(time: number): string;
-export function isoTime(time: number | null): string | null;
-export function isoTime(time: number | null): string | null {
-  return time === null ? null : new Date(time).toISOString();
-}
-
 /** Reads a `GivenTime`. As the end of a range, a date alone stands for its whole day. */
 export function timeOf(given: string, as?: "end"): number;
 export function timeOf(given: string | undefined, as?: "end"): number | undefined;

@@ -1,9 +1,9 @@
 import { hostname } from "node:os";
 import type { Queue } from "../../core/dispatch/dispatcher.js";
 import type { Gate } from "../../core/dispatch/gates.js";
+import { isoTime } from "../../model/time.js";
 import type { Service } from "../../service/service.js";
 import type * as api from "../contract/index.js";
-import { isoTime } from "../http/times.js";
 
 // Limits come from the settings. Only the server that leads knows how much of each is in use.
 

@@ -1,13 +1,13 @@
 import { describeSchedule, nextRun, type ScheduledRun } from "../../core/timetable/index.js";
 import { leavesOf } from "../../model/arg.js";
 import type { Dag, Param } from "../../model/dag.js";
+import { isoTime } from "../../model/time.js";
 import type { Value } from "../../model/value.js";
 import type { DeployedDag } from "../../service/catalog.js";
 import type { Service } from "../../service/service.js";
 import { pacer } from "../../store/pace.js";
 import type * as api from "../contract/index.js";
 import { exact } from "../http/exact-json.js";
-import { isoTime } from "../http/times.js";
 import { docText, graphJson } from "./graph.js";
 import { runJson } from "./runs.js";
 

@@ -2,12 +2,12 @@ import type { TaskVertex } from "../../core/graph.js";
 import { NO_INDEX, newTaskRecord, placeholderIndex, type TaskRecord } from "../../model/records.js";
 import type { TaskState } from "../../model/states.js";
 import { didYouMean } from "../../model/suggest.js";
+import { isoTime } from "../../model/time.js";
 import type { RunReport } from "../../project/run-report.js";
 import { BEFORE_ALL, type ListedLane, type ListedTask, type TaskPlace } from "../../store/instances.js";
 import type { Store } from "../../store/store.js";
 import type * as api from "../contract/index.js";
 import { ApiError } from "../http/errors.js";
-import { isoTime } from "../http/times.js";
 
 // An instance has no record until something happens to it. These give one for it all the same.
 

@@ -1,9 +1,9 @@
+import { isoTime } from "../../model/time.js";
 import { withoutKey } from "../../project/run-report.js";
 import type { Service } from "../../service/service.js";
 import type { Failure } from "../../store/failures.js";
 import { pacer } from "../../store/pace.js";
 import type * as api from "../contract/index.js";
-import { isoTime } from "../http/times.js";
 
 const MOST_FAILURES = 10_000;
 const MOST_GROUPS = 50;

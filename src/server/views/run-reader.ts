@@ -4,11 +4,11 @@ import { findRun } from "../../engine/stored-runs.js";
 import type { Dag } from "../../model/dag.js";
 import type { RunRecord } from "../../model/records.js";
 import { isFinal, type TaskState } from "../../model/states.js";
+import { isoTime } from "../../model/time.js";
 import { RunReport, type StateCounts } from "../../project/run-report.js";
 import type { Service } from "../../service/service.js";
 import type { StateSummary } from "../../store/instances.js";
 import type * as api from "../contract/index.js";
-import { isoTime } from "../http/times.js";
 import { moreUrgent } from "./runs.js";
 
 export type RunCounts = Pick<api.RunDetail, "counts" | "stages" | "lane_groups">;

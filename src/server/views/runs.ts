@@ -1,7 +1,7 @@
 import type { TaskState } from "../../model/states.js";
+import { isoTime } from "../../model/time.js";
 import type { ListedRun } from "../../store/history.js";
 import type * as api from "../contract/index.js";
-import { isoTime } from "../http/times.js";
 
 /** The first that a set of instances has stands for them all. */
 const BY_URGENCY: readonly TaskState[] = [

@@ -5,10 +5,10 @@ import { emptyTally, judge } from "../../core/trigger-rules.js";
 import type { LiveRun } from "../../engine/live-run.js";
 import { NO_INDEX, type RunRecord } from "../../model/records.js";
 import { isFinal, type TaskState } from "../../model/states.js";
+import { isoTime } from "../../model/time.js";
 import type { Service } from "../../service/service.js";
 import type { Store } from "../../store/store.js";
 import type { Waiting } from "../contract/index.js";
-import { isoTime } from "../http/times.js";
 import type { FoundInstance } from "./instances.js";
 
 const MOST_NAMED = 5;
