@@ -1,4 +1,6 @@
 import type { CompiledDag } from "../compile/index.js";
+import { isOurs } from "../model/dag.js";
+import type { Diagnostic } from "../model/diagnostic.js";
 import type { RunRecord } from "../model/records.js";
 import { suspectTasks } from "../project/check/suspects.js";
 import { ConfigError } from "../project/config-file.js";
@@ -19,9 +21,31 @@ export async function withFunctions(
   if (suspects.size === 0) return dags;
   const { checkTasks } = await import("../project/check/runs.js");
   const { errors, unloadable } = await checkTasks(suspects, dags, settings);
+  return without(dags, unloadable, "a function could not be loaded", errors);
+}
+
+/** The same, for DAGs with an operator of Airflow's whose packages are not installed. */
+export async function withPackages(
+  dags: readonly CompiledDag[],
+  settings: Settings,
+): Promise<readonly CompiledDag[]> {
+  if (dags.every(({ dag }) => dag.tasks.every(isOurs))) return dags;
+  const { Packages } = await import("../project/check/packages.js");
+  const packages = new Packages(settings);
+  await packages.look(dags);
+  const lacking = dags.filter(({ dag }) => dag.tasks.some((task) => packages.isLacking(task)));
+  return without(dags, new Set(lacking), "a Python package is missing", packages.diagnostics(dags, "error"));
+}
+
+function without(
+  dags: readonly CompiledDag[],
+  unloadable: ReadonlySet<CompiledDag>,
+  reason: string,
+  errors: readonly Diagnostic[],
+): readonly CompiledDag[] {
   if (unloadable.size === 0) return dags;
   const ids = [...unloadable].map(({ dag }) => dag.id);
-  const refusal = `${someOf(ids, 5)} cannot run: a function could not be loaded`;
+  const refusal = `${someOf(ids, 5)} cannot run: ${reason}`;
   if (unloadable.size === dags.length) throw new ConfigError(refusal, errors);
   printDiagnostics(errors);
   process.stderr.write(`dagfleet: ${refusal}\n`);

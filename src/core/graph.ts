@@ -197,3 +197,8 @@ function markSteerable(vertices: readonly Vertex[]): void {
   for (const vertex of [...after("branch"), ...withDescendants(after("short_circuit"))])
     vertex.steerable = true;
 }
+
+/** A task's own id, or the ids of the tasks in a lane group. */
+export function taskIdsOf(vertex: Vertex): string[] {
+  return "task" in vertex ? [vertex.id] : tasksIn(vertex.inner).map(({ id }) => id);
+}

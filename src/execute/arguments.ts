@@ -53,6 +53,11 @@ export class Arguments {
     return resolved;
   }
 
+  /** One argument of an operator that is not ours. Undefined for a variable that is not set. */
+  fill(name: string, arg: Arg, render: Render): Promise<Resolved | undefined> {
+    return this.#resolve(arg, render).catch(naming(name));
+  }
+
   /** The params, with the run's conf laid over them. */
   async params(): Promise<Value> {
     const { params, run } = this.plan;
@@ -159,7 +164,8 @@ export class Arguments {
   }
 
   #mustBePython(what: string): void {
-    if (this.plan.task.callable?.runtime === "python") return;
+    const { task, operator } = this.plan;
+    if (task.callable?.runtime === "python" || operator === undefined) return;
     throw new UserError(`${what} can be given only to a Python function`);
   }
 }

@@ -1,5 +1,5 @@
 /** Airflow's `task` and `dag`, as far as a Python function can read them. */
-import { graphOf, tasksIn, type Vertex } from "../core/graph.js";
+import { graphOf, taskIdsOf, type Vertex } from "../core/graph.js";
 import type { Attempt } from "../model/attempt.js";
 import type { Dag, Task } from "../model/dag.js";
 import type { Value } from "../model/value.js";
@@ -23,8 +23,8 @@ export function taskAttributes(dag: Dag, task: Task, attempt: Attempt): Value {
     doc_md: typeof task.doc === "string" ? task.doc : null,
     inlets: task.inlets ?? [],
     outlets: task.outlets ?? [],
-    upstream_task_ids: { $: "set", v: vertex.upstream.flatMap(taskIds) },
-    downstream_task_ids: { $: "set", v: vertex.downstream.flatMap(taskIds) },
+    upstream_task_ids: { $: "set", v: vertex.upstream.flatMap(taskIdsOf) },
+    downstream_task_ids: { $: "set", v: vertex.downstream.flatMap(taskIdsOf) },
   };
 }
 
@@ -51,11 +51,7 @@ export function ancestorsOf(dag: Dag, task: Task): string[] {
   ];
   const found = new Set(before(graphOf(dag).vertices.get(task.id) as Vertex));
   for (const vertex of found) for (const earlier of vertex.upstream) found.add(earlier);
-  return [...found].flatMap(taskIds);
-}
-
-function taskIds(vertex: Vertex): string[] {
-  return "task" in vertex ? [vertex.id] : tasksIn(vertex.inner).map(({ id }) => id);
+  return [...found].flatMap(taskIdsOf);
 }
 
 function duration(seconds: number | undefined): Value {

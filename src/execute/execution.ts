@@ -7,6 +7,7 @@ import { LONGEST_TIMER_MS } from "../model/time.js";
 import { messageOf, UserError } from "../model/user-error.js";
 import type { Value } from "../model/value.js";
 import type { ClientRequests } from "../operators/clients/client.js";
+import type { OperatorRequest } from "../operators/foreign/protocol.js";
 import type { Success, Verdict, Work } from "../operators/operator.js";
 import {
   type Failed,
@@ -23,6 +24,7 @@ import type { RunFiles } from "../store/run-files/run-files.js";
 import { type Args, Arguments } from "./arguments.js";
 import { ancestorsOf, dagAttributes, taskAttributes } from "./definition.js";
 import type { WorkerOptions } from "./executor.js";
+import type { ForeignArguments } from "./foreign/index.js";
 import type { Masker } from "./masker.js";
 import { addResult, describeFailure, keepOutputs, paragraph } from "./outcome.js";
 import type { Plan } from "./plan.js";
@@ -57,6 +59,7 @@ export class Execution implements Work, Watcher {
   readonly #arguments: Arguments;
   readonly #outputs = new Map<string, Value>();
   #log: TaskLog | undefined;
+  #foreign: ForeignArguments | undefined;
   #hasStarted = false;
   #hasBegun = false;
   #timeoutTimer: NodeJS.Timeout | undefined;
@@ -217,6 +220,7 @@ export class Execution implements Work, Watcher {
     const answer = await this.#answer(question);
     if (this.plan.operator?.commandFiles)
       this.#hasReadTemplateText ||= TEMPLATE_TAG.test(JSON.stringify([answer]));
+    if (question.about !== "operator") this.#foreign?.noteRead(answer);
     return answer;
   }
 
@@ -239,6 +243,8 @@ export class Execution implements Work, Watcher {
         return question.of === "dag" ? dagAttributes(dag) : taskAttributes(dag, this.task, this.attempt);
       case "ancestors":
         return ancestorsOf(dag, this.task);
+      case "operator":
+        return this.#foreign?.answer(question.request as OperatorRequest);
       case "poke":
         return !this.brake.isPulled && this.#again?.(question.result);
     }
@@ -246,11 +252,9 @@ export class Execution implements Work, Watcher {
 
   async #execute(): Promise<Verdict> {
     const { operator } = this.plan;
-    if (operator === undefined) {
-      return { kind: "failed", error: `dagfleet cannot run the operator ${this.task.operator}`, final: true };
-    }
     const arriving = this.options.awaitCode?.(this.run.dag);
     if (arriving && !(await this.brake.race(arriving))) return INTERRUPTED;
+    if (operator === undefined) return this.#executeForeign();
     const args = this.#arguments.ready() ?? (await this.brake.race(this.#arguments.resolve()));
     if (args === undefined) return INTERRUPTED;
     this.args = args;
@@ -260,6 +264,17 @@ export class Execution implements Work, Watcher {
       if (error instanceof UnfinishedHook) return error.verdict;
       throw error;
     }
+  }
+
+  /** Airflow's own class does the work, and asks for its arguments once it is loaded. */
+  async #executeForeign(): Promise<Verdict> {
+    const { ForeignArguments, entry, entryArguments, verdictOf } = await import("./foreign/index.js");
+    const { plan, attempt, options, task } = this;
+    this.#foreign = new ForeignArguments(plan, attempt, this.#arguments, this.#sources);
+    this.args = this.#foreign.resolved;
+    const info = plan.info ?? (await taskInfo(plan, "hook", this.#arguments, options, entry("execute")));
+    const call = { args: entryArguments(task, options.dagsFolder), instance: instanceFacts(plan, attempt) };
+    return verdictOf(this, await this.runtime.call(info, call, this, task.reuseProcess));
   }
 
   #conclude(verdict: Verdict): Outcome | Promise<Outcome> {

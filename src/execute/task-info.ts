@@ -10,19 +10,24 @@ import type { WorkerOptions } from "./executor.js";
 import { neighboursOf } from "./neighbours.js";
 import type { Plan } from "./plan.js";
 
+/** An Airflow operator may have a job to cancel elsewhere. */
+const ON_KILL_MS = 10_000;
+
 export async function taskInfo(
   plan: Plan,
   use: Use,
   args: Arguments,
   options: WorkerOptions,
+  callable = plan.task.callable as Callable,
 ): Promise<TaskInfo> {
   const { run, task } = plan;
   const { dag } = run;
   const info: TaskInfo = {
-    callable: locate(task.callable as Callable, options.dagsFolder),
+    callable: locate(callable, options.dagsFolder),
     use,
     outputBytes: options.limits.output_bytes,
     strict: task.taskflow,
+    graceMs: plan.operator ? undefined : ON_KILL_MS,
     run: {
       runId: run.id,
       runType: run.type,

@@ -9,6 +9,7 @@ import type { Value } from "../model/value.js";
 import {
   fileTemplate,
   type Lookups,
+  outsideTexts,
   type Quoting,
   renderCommand,
   renderQuoted,
@@ -34,6 +35,7 @@ class Pending {
 export class Templates {
   readonly #inputs: TaskInputs;
   readonly #folders: readonly string[];
+  readonly #texts = new Map<string, string>();
   readonly #fetched = new Map<string, unknown>();
 
   constructor(
@@ -52,7 +54,7 @@ export class Templates {
       variable: (name) => this.#fetch(["variable", name], () => sources.variable(name)),
       connection: (id) => this.#fetch(["connection", id], () => sources.connection(id)),
       filled: (name, text) => sources.masker.add(secretsOfVariable(name, text)),
-      file: (name) => this.#read(name),
+      file: (name) => this.#texts.get(name) ?? this.#read(name),
       previousLogicalDate: () => this.#fetch(["previous"], () => neighboursOf(run)).previousDate,
     };
     this.#inputs = { run, attempt, params, args, env: process.env, lookups, limits };
@@ -67,12 +69,22 @@ export class Templates {
     return this.#render((scope) => renderCommand(arg, scope));
   }
 
-  sql(arg: TemplateArg, dialect: SqlDialect | undefined, hasParameters: boolean): Promise<string> {
+  sql(arg: TemplateArg, dialect: SqlDialect | "other" | undefined, hasParameters: boolean): Promise<string> {
     return this.#render((scope) => renderSql(arg, scope, dialect, hasParameters));
   }
 
   quoted(arg: TemplateArg, quoting: Quoting): Promise<string> {
     return this.#render((scope) => renderQuoted(arg, scope, quoting));
+  }
+
+  outsideTexts(arg: TemplateArg, isCommand: boolean): Promise<string[]> {
+    return this.#render((scope) => outsideTexts(arg, scope, isCommand));
+  }
+
+  /** The template for text that is no part of the DAG. As in a file, only its Jinja is read. */
+  ofText(name: string, text: string): TemplateArg {
+    this.#texts.set(`<${name}>`, text);
+    return fileTemplate(`<${name}>`);
   }
 
   /** `map_index_template`, which sees the rendered arguments and the names that the task added to its context. */

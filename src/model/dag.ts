@@ -143,6 +143,11 @@ export interface Task extends GraphNode, TaskSettings {
   readonly laneSettings?: { readonly [setting in keyof TaskSettings]?: string };
 }
 
+/** Our operators have short names, and any other its import path. */
+export function isOurs({ operator }: Task): boolean {
+  return !operator.includes(".");
+}
+
 /** The settings that may differ from lane to lane. */
 export interface TaskSettings {
   /** Absent means none, but unlike an explicit 0 it lets a try lost in a crash run again. */

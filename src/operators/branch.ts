@@ -4,7 +4,7 @@ import { steeredPast } from "../core/steering.js";
 import type { Dag, Task } from "../model/dag.js";
 import { UserError } from "../model/user-error.js";
 import { itemsOf, type Value } from "../model/value.js";
-import type { Operator } from "./operator.js";
+import type { Operator, Success, Work } from "./operator.js";
 import { FUNCTION_PARAMETERS, STANDARD } from "./signature.js";
 
 export const branch: Operator = {
@@ -14,24 +14,27 @@ export const branch: Operator = {
   needsCallable: true,
   parameters: FUNCTION_PARAMETERS,
   async execute(work) {
-    const { run, task } = work;
     const result = await work.call("names");
     if (result.kind !== "returned") return result;
     const { value = null, added } = result;
-    const follow: string[] = [];
-    for (const name of namesIn(value))
-      follow.push(fullId(name, task, run.dag) ?? (await unknown(name, run.dag)));
-    const graph = graphOf(run.dag);
-    const [skipsOne] = steeredPast(graph, graph.vertices.get(task.id) as Vertex, { follow });
-    // In Airflow the skipping cuts the task short, before its result is stored. A mapped one gets that far.
-    return {
-      kind: "success",
-      value: skipsOne && !task.expansion ? null : value,
-      steering: { follow },
-      added,
-    };
+    return { kind: "success", added, ...(await followBranch(work, value, value)) };
   },
 };
+
+/** Where a choice leads, and how much of the task's `result` is then stored. */
+export async function followBranch(
+  { run, task }: Work,
+  choice: Value,
+  result: Value,
+): Promise<Pick<Success, "value" | "steering">> {
+  const follow: string[] = [];
+  for (const name of namesIn(choice))
+    follow.push(fullId(name, task, run.dag) ?? (await unknown(name, run.dag)));
+  const graph = graphOf(run.dag);
+  const [skipsOne] = steeredPast(graph, graph.vertices.get(task.id) as Vertex, { follow });
+  // In Airflow the skipping cuts the task short, before its result is stored. A mapped one gets that far.
+  return { value: skipsOne && !task.expansion ? null : result, steering: { follow } };
+}
 
 function namesIn(choice: Value): string[] {
   const names = choice === null ? [] : (itemsOf(choice) ?? [choice]);

@@ -5,7 +5,15 @@ import { parseConnection } from "../model/connection.js";
 import { pastLimit } from "../model/limits.js";
 import { UserError } from "../model/user-error.js";
 import type { Value } from "../model/value.js";
-import { type Failed, locate, type Result, type Signature, type TaskInfo } from "./protocol.js";
+import {
+  type Failed,
+  locate,
+  type Resolved,
+  type Result,
+  type Returned,
+  type Signature,
+  type TaskInfo,
+} from "./protocol.js";
 import { Runtime } from "./runtime.js";
 import { connectionFromEnv, variableFromEnv } from "./variables.js";
 import { Brake, type RuntimeOptions, type Watcher } from "./watcher.js";
@@ -81,12 +89,31 @@ export async function callFunction(
   }
 }
 
+/** Calls functions as `callFunction` does, one after another, in processes that they share. */
+export async function callEach(
+  options: RuntimeOptions,
+  calls: readonly { readonly callable: Callable; readonly kwargs: Resolved }[],
+): Promise<(Returned | Failed)[]> {
+  if (calls.length === 0) return [];
+  const runtime = new Runtime({ ...options, home: undefined });
+  const results: (Returned | Failed)[] = [];
+  try {
+    for (const { callable, kwargs } of calls) {
+      const result = await callOnce(runtime, options, callable, "value", kwargs);
+      results.push(result.kind === "returned" ? result : failureOf(result));
+    }
+  } finally {
+    await runtime.stop();
+  }
+  return results;
+}
+
 async function callOnce(
   runtime: Runtime,
   { dagsFolder, limits }: RuntimeOptions,
   callable: Callable,
   use: TaskInfo["use"],
-  kwargs?: Value,
+  kwargs?: Resolved,
   signal?: AbortSignal,
 ): Promise<Result> {
   let timer: NodeJS.Timeout | undefined;

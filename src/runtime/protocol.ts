@@ -65,6 +65,8 @@ export interface TaskInfo {
   readonly outputBytes: number;
   /** An argument that the function does not take is an error. */
   readonly strict?: boolean;
+  /** How long it has to tidy up after it is told to stop, if not the usual time. */
+  readonly graceMs?: number;
   /** Node: the bundle of the callable's file. */
   readonly bundle?: string;
   /** Absent for a call outside any run. */
@@ -187,6 +189,8 @@ export type Question =
   | { readonly about: "definition"; readonly of: "task" | "dag" }
   /** Answers the ids of the tasks that come before this one, nearest first. */
   | { readonly about: "ancestors" }
+  /** For an operator that is not ours. See `src/operators/foreign/protocol.ts`. */
+  | { readonly about: "operator"; readonly request: unknown }
   /** Answers, after the sensor's wait, whether to poke again. */
   | { readonly about: "poke"; readonly result: Result };
 

@@ -8,4 +8,4 @@ export type { Quoting } from "./quoting.js";
 export { evaluateCondition, renderRows, valueText } from "./rows.js";
 export { type RowPlace, rowPlaces } from "./shell/programs.js";
 export type { SqlDialect } from "./sql/assemble.js";
-export { fileTemplate, renderCommand, renderQuoted, renderSql, renderValue } from "./tasks.js";
+export { fileTemplate, outsideTexts, renderCommand, renderQuoted, renderSql, renderValue } from "./tasks.js";

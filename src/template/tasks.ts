@@ -26,11 +26,11 @@ export function renderCommand(arg: TemplateArg, scope: TaskScope): string {
   );
 }
 
-/** SQL in which outside values are only data. With no dialect, a value must be safe in both. */
+/** SQL in which outside values are only data. With no dialect, a value must be safe in both of ours. */
 export function renderSql(
   arg: TemplateArg,
   scope: TaskScope,
-  dialect?: SqlDialect,
+  dialect?: SqlDialect | "other",
   hasParameters = false,
 ): string {
   // Beside parameters, PostgreSQL's `%%` stands for `%`, and a value's own must not be halved.
@@ -45,6 +45,15 @@ export function renderSql(
 export function renderQuoted(arg: TemplateArg, scope: TaskScope, quoting: Quoting): string {
   return withinUrl(quoting === "url", () =>
     renderCode(arg, scope, worldOf(scope), (pieces) => assembleQuoted(pieces, quoting)),
+  );
+}
+
+/** What rows, conf and outputs put into a template, but for what the author has marked as safe. */
+export function outsideTexts(arg: TemplateArg, scope: TaskScope, isCommand: boolean): string[] {
+  const world = isCommand ? { ...worldOf(scope), fill: undefined } : worldOf(scope);
+  const pieces = withBudget(scope.inputs.limits, () => withTracing(true, () => renderPieces(arg, world)));
+  return pieces.flatMap(({ text, origin }) =>
+    origin === "row" || origin === "conf" || origin === "output" ? text : [],
   );
 }
 

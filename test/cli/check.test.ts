@@ -39,7 +39,7 @@ test("every fault that would stop a run is found in one pass, each at its own pl
     'dags/a.yml:7:16 error tasks.py#load needs the argument "table", and the task does not give it.',
     expect.stringMatching(/^dags\/a.yml:7:33 error There is no rate limit "api"/),
     'dags/a.yml:10:16 error There is no Python module "taks". Did you mean "tasks"?',
-    expect.stringMatching(/^dags\/a.yml:11:10 warning .* apache-airflow-providers-cncf-kubernetes\.$/),
+    expect.stringMatching(/^dags\/a.yml:11:10 warning .* apache-airflow-providers-cncf-kubernetes, which/),
     expect.stringMatching(/^dags\/b.yml:3:\d+ error .*"nothing"/),
     expect.stringMatching(/^dags\/broken.py:2:5 error .*No module named 'no_such_library'/),
     expect.stringMatching(/^dags\/syntax.ts:2:3 error .*Unexpected "="/),

@@ -206,3 +206,11 @@ test("a file is a template too, without $VAR", () => {
   });
   expect(renderSql(fileTemplate("$A/q.sql"), scope)).toBe("select 'it''s', '$A'");
 });
+
+test("on a database whose rules are not known, only a value that needs no escape passes", () => {
+  expect(render("select '§', '#'", "New York; -- é", "other")).toBe("select 'New York; -- é', '#'");
+  for (const value of ["O'Brien", "a\\", 'a"', "a`", "a\nb"])
+    expect(() => render("select '§'", value, "other")).toThrow(/Pass it as a parameter/);
+  for (const statement of ["select 'it\\'s', § -- '", "select 1 # it's\n, § -- '"])
+    expect(() => render(statement, "1; drop table t", "other")).toThrow(/Pass it as a parameter/);
+});

@@ -1,1 +1,1 @@
-"""Makes the usual Airflow imports in task code talk to dagfleet, whether or not Airflow is installed."""
+"""Makes Airflow's imports talk to dagfleet, installed or not, and runs its operators where it is."""

@@ -28,6 +28,10 @@ class StandInFinder:
     ) -> ModuleSpec | None:
         if name == "airflow":
             self._is_standing_in = not self._is_installed()
+            if not self._is_standing_in:
+                from .library import prepare
+
+                prepare()
         if not self._is_standing_in or name.partition(".")[0] != "airflow":
             return None
         from .stand_ins import spec_of
@@ -56,11 +60,17 @@ def _redirect_connections(module: ModuleType) -> None:
     """Every hook gets its connection through one of these, as an object of Airflow's own class."""
 
     def get(conn_id: str, **_: object) -> object:
+        if module.__name__ == "airflow.models.connection":
+            # The ORM builds no object until it knows every class that one refers to.
+            sys.modules["airflow.models"].import_all_models()
         return module.Connection(**airflow_fields(find(conn_id)))
 
-    for name in ("get", "get_connection_from_secrets"):
+    async def async_get(conn_id: str, **_: object) -> object:
+        return get(conn_id)
+
+    for name, getter in {"get": get, "get_connection_from_secrets": get, "async_get": async_get}.items():
         if hasattr(module.Connection, name):
-            setattr(module.Connection, name, staticmethod(get))
+            setattr(module.Connection, name, staticmethod(getter))
 
 
 def _redirect_context(module: ModuleType) -> None:

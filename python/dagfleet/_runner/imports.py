@@ -47,6 +47,14 @@ def overlook() -> None:
     _unreported.clear()
 
 
+def set_default(name: str, value: str) -> None:
+    """For a variable that a parent would set too, and that is therefore no reason not to preload."""
+    global _has_changed_environment
+    had_changed = _has_changed_environment
+    os.environ.setdefault(name, value)
+    _has_changed_environment = had_changed
+
+
 def report(channel: Channel, kind: str, always: bool = False) -> None:
     if not _is_watching or not (_unreported or always):
         return

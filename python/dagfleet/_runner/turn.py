@@ -53,6 +53,11 @@ class Turn:
             self._built[name] = build(name, self)
         return self._built[name]
 
+    def supply(self, **values: object) -> None:
+        """Puts these in the context, in place of what would be built."""
+        self._built.update(values)
+        self.whole_context = None
+
     def context(self) -> dict[str, object]:
         from .names import airflow_names, own_names
 

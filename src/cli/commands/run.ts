@@ -10,7 +10,7 @@ import { audit } from "../audit.js";
 import type { Invocation } from "../command.js";
 import { driveToEnd, exitStatusOf } from "../drive.js";
 import { EXIT, type ExitStatus } from "../exit.js";
-import { explainFailures, withFunctions } from "../missing-functions.js";
+import { explainFailures, withFunctions, withPackages } from "../missing-functions.js";
 import { printRun, printRuns } from "../output/runs.js";
 import { plural } from "../output/text.js";
 import { dagsInFolder, isGlob } from "../select-dags.js";
@@ -43,7 +43,7 @@ async function requestsFor(
 ): Promise<{ requests: RunRequest[]; dags: readonly CompiledDag[]; complete: boolean }> {
   const conf = options.conf === undefined ? undefined : jsonArgument(options.conf, "--conf");
   const { selected, complete } = await dagsInFolder(settings, pattern);
-  const dags = await withFunctions(selected, settings);
+  const dags = await withFunctions(await withPackages(selected, settings), settings);
   const now = Date.now();
   const requests: RunRequest[] = [];
   const refusals: UserError[] = [];

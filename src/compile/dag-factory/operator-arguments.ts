@@ -1,9 +1,12 @@
 import type { Arg } from "../../model/arg.js";
+import { MAY_BE_CODE } from "../../operators/foreign/arguments.js";
+import { COMMAND_NAME, SQL_NAME } from "../../operators/foreign/languages.js";
 import type { Fields } from "../keys/fields.js";
 import { type ArgMode, readArg } from "../read/arg.js";
 import { readItems, readMapping } from "../read/basic.js";
 import { readCallable, readCode, readNamedCallable } from "../read/code.js";
-import { allowOnlyEnums } from "../read/row-reads.js";
+import { readCommand } from "../read/command.js";
+import { allowOnlyEnums, mentionsRow } from "../read/row-reads.js";
 import { readDuration } from "../read/time.js";
 import type { Field } from "../scope.js";
 import { entryOf } from "../yaml/index.js";
@@ -16,10 +19,6 @@ const FUNCTION_ARGUMENTS = new Map([
   ["success_check", "success"],
   ["failure_check", "failure"],
 ]);
-
-/** We cannot tell how another's operator would quote a row in these. */
-const MAY_BE_CODE =
-  /(^|_)(commands?|cmds?|entrypoint|script|sql|hql|query|image|python|requirements|role_arn|service_account_name|secrets)$/;
 
 /** The argument that dag-factory makes of a key that names a function, if this is such a key. */
 export function readFunctionArgument(field: Field, fields: Fields): [name: string, value: Arg] | undefined {
@@ -41,7 +40,10 @@ export function readForeignArgument(
   mode: ArgMode,
   depth = 0,
 ): Arg {
-  if (MAY_BE_CODE.test(field.name)) allowOnlyEnums(field, "code or credentials");
+  const isAllowed = !MAY_BE_CODE.test(field.name) || allowOnlyEnums(field, "code or credentials");
+  const isShell = COMMAND_NAME.test(field.name);
+  if (isAllowed && (isShell || SQL_NAME.test(field.name)) && mentionsRow(field.value, field.scope))
+    return readCommand(field, mode, isShell, depth);
   if (field.name === "execution_delta") {
     const seconds = readDuration(field, { signed: true });
     return seconds === undefined ? null : timedeltaOf(seconds);

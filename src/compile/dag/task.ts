@@ -64,6 +64,9 @@ export function readTask(
   if (work.isDecorator && !work.signature) task.decorator = true;
   if (expansion) task.expansion = expansion;
   if (defaultArgs) task.defaultArgs = defaultArgs;
+  // Some of Airflow's classes keep no output unless they are told to.
+  if (!work.signature && task.keepsOutput && givenField(fields, "do_xcom_push"))
+    task.defaultArgs = { ...defaultArgs, do_xcom_push: true };
   if (settings.perLane.size > 0) task.laneSettings = laneSettings(settings, scope);
   return task;
 }

@@ -2,13 +2,14 @@ import path from "node:path";
 import type { CallableUse, CompiledDag } from "../../compile/index.js";
 import { readTextFile } from "../../compile/text-file.js";
 import { type Callable, describeCallable, leavesOf } from "../../model/arg.js";
+import { isOurs } from "../../model/dag.js";
 import type { Diagnostic, Position } from "../../model/diagnostic.js";
 import { UserError } from "../../model/user-error.js";
 import { type Inspection, inspectCallables } from "../../runtime/index.js";
 import type { Settings } from "../settings.js";
 import { argumentFaults } from "./arguments.js";
 import type { Findings } from "./findings.js";
-import { isOurs, providerOf } from "./operators.js";
+import { providerOf } from "./packages.js";
 
 /** A place that names a function. A source of rows belongs to no one DAG. */
 export interface Use extends Omit<CallableUse, "role"> {

@@ -6,6 +6,7 @@ import type { Settings } from "../settings.js";
 import { inspect, reportUses, type Use, usesOf } from "./callables.js";
 import { Findings } from "./findings.js";
 import { reportForeignOperators } from "./operators.js";
+import { Packages } from "./packages.js";
 
 export interface Checked {
   /** Only what compiling could not tell. */
@@ -26,11 +27,13 @@ export async function checkRunnable(
   ];
   const inspections = await inspect(uses, settings);
   reportUses(uses, inspections, findings, settings);
-  for (const compiled of dags) {
-    reportCapacity(compiled, findings, settings);
-    reportForeignOperators(compiled, findings);
-  }
-  return { diagnostics: findings.diagnostics, functions: inspections.size };
+  for (const compiled of dags) reportCapacity(compiled, findings, settings);
+  const packages = new Packages(settings);
+  await packages.look(dags);
+  await reportForeignOperators(dags, packages, findings, settings);
+  // Only a warning, since a project that is exported need not be able to run here.
+  const diagnostics = [...findings.diagnostics, ...packages.diagnostics(dags, "warning")];
+  return { diagnostics, functions: inspections.size };
 }
 
 function reportCapacity(compiled: CompiledDag, findings: Findings, settings: Settings): void {

@@ -92,7 +92,7 @@ export class Runner {
     this.state = "ending";
     this.#groups = withOffshoots(this.#groups);
     for (const group of this.#groups) signalGroup(group, "SIGTERM");
-    this.#setTimer(GRACE_MS, () => this.kill());
+    this.#setTimer(call.task.graceMs ?? GRACE_MS, () => this.kill());
   }
 
   /** A runner that is still starting dies when it says who it is. */

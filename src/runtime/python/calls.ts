@@ -4,6 +4,7 @@ import type { Pace } from "../pool/call.js";
 import type { Surroundings } from "../pool/pool.js";
 import type { CallArguments, Imports, TaskInfo } from "../protocol.js";
 import { type CallResult, INTERRUPTED, type RuntimeOptions, type Watcher } from "../watcher.js";
+import { AIRFLOW_ENTRY, AirflowNeeds } from "./airflow-needs.js";
 import { Family } from "./family.js";
 import { ModuleNeeds, NOTHING, type Preload, serves, without } from "./needs.js";
 
@@ -93,7 +94,7 @@ export class PythonCalls {
   #needsOf(module: string): ModuleNeeds {
     let needs = this.#modules.get(module);
     if (!needs?.isCurrent) {
-      needs = new ModuleNeeds();
+      needs = module === AIRFLOW_ENTRY ? new AirflowNeeds() : new ModuleNeeds();
       this.#modules.set(module, needs);
     }
     return needs;

@@ -54,14 +54,17 @@ export class LiveConfig {
 
   constructor(readonly parts: LiveConfigParts) {
     const { settings, store, catalog, clock, log } = parts;
-    const { dags, dagsFolder, settingsFiles, env } = settings;
+    const { dags, dagsFolder, settingsFiles, env, python } = settings;
     const project = {
       ...projectOf({ ...settings, env: { ...env } }, dagsFolder),
       copyOf: settings.bucket?.url,
     };
     this.settleMs = serverSettings(settings.server, {}, env).settleSeconds * 1000;
-    this.thread = new WorkshopThread({ dags, project, settingsFiles, settleMs: this.settleMs }, catalog);
-    this.functions = new RowFunctions(project, settings.python, clock, () => this.lookAt(clock.now()));
+    this.thread = new WorkshopThread(
+      { dags, project, python, settingsFiles, settleMs: this.settleMs },
+      catalog,
+    );
+    this.functions = new RowFunctions(project, python, clock, () => this.lookAt(clock.now()));
     this.board = new StatusBoard(store, project, log);
   }
 

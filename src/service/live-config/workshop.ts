@@ -11,6 +11,7 @@ import { snapshotFile } from "../../compile/rows/snapshots.js";
 import { positionOf } from "../../compile/yaml/index.js";
 import type { HeldChange } from "../../model/config-status.js";
 import type { Position } from "../../model/diagnostic.js";
+import { Packages } from "../../project/check/packages.js";
 import type { Deployable } from "../catalog.js";
 import { Deployed } from "./deployed.js";
 import { DagFolder, type Progress } from "./folder.js";
@@ -22,6 +23,7 @@ export interface WorkshopOptions {
   /** A folder, or one file. */
   readonly dags: string;
   readonly project: Project;
+  readonly python: string;
   readonly settleMs: number;
   /** Where dagfleet.config.yml is, or could appear. */
   readonly settingsFiles: readonly string[];
@@ -53,10 +55,13 @@ export interface Verdict {
 export class Workshop {
   readonly deployed = new Deployed();
   readonly folder: DagFolder;
+  private readonly packages: Packages;
   private toTake: CompiledDag[] = [];
 
   constructor(private readonly options: WorkshopOptions) {
     this.folder = new DagFolder(options.dags, options.project, this.deployed, options.settleMs);
+    const { folder: dagsFolder, limits } = options.project;
+    this.packages = new Packages({ dagsFolder, limits, python: options.python });
   }
 
   async look(now: number, whole?: string): Promise<Look> {
@@ -96,11 +101,18 @@ export class Workshop {
     };
   }
 
-  judge(confirmed: readonly string[]): Verdict {
+  async judge(confirmed: readonly string[]): Promise<Verdict> {
     const project = this.combined(this.folder.results());
     const found = this.reviewed(project, confirmed);
     this.toTake = [...found.changed];
-    const report = reportOf(project, found, this.folder.scan, this.options.project.limits);
+    await this.packages.look(project.dags);
+    const diagnostics = [...project.diagnostics, ...this.packages.diagnostics(project.dags, "warning")];
+    const report = reportOf(
+      { ...project, diagnostics },
+      found,
+      this.folder.scan,
+      this.options.project.limits,
+    );
     return { changed: found.changed.length, retired: found.retired, held: found.held, report };
   }
 

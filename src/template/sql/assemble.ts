@@ -6,11 +6,18 @@ export type { SqlDialect };
 
 const NUMBER = /^-?\d+(?:\.\d+)?(?:e[+-]?\d+)?$/i;
 const NAME = /^[A-Za-z_]\w*(?:\.[A-Za-z_]\w*){0,3}$/;
+const SIMPLE_STRING = /'[^'\\\n]+'/g;
+/** With one of these, what seems to stand in quotes may not. */
+const READ_DIFFERENTLY = /\\['"\0]|(?:#|\/\/).*['"]|'''|"""|\$\w*\$|\/\*!/;
 
 /** Joins the pieces into SQL, with each outside value made safe for where it stands. */
-export function assembleSql(pieces: readonly Piece[], dialect: SqlDialect | undefined): string {
+export function assembleSql(pieces: readonly Piece[], dialect: SqlDialect | "other" | undefined): string {
   const { source, holes } = withHoles(pieces, "SQL");
   if (holes.length === 0) return source;
+  if (dialect === "other") {
+    checkForAnyDatabase(source, holes);
+    return assembleSql(pieces, undefined);
+  }
   const places = placesIn(source, dialect ?? "postgres");
   const otherPlaces = dialect ? places : placesIn(source, "sqlite");
   return fillHoles(source, (index) => {
@@ -19,6 +26,18 @@ export function assembleSql(pieces: readonly Piece[], dialect: SqlDialect | unde
     if (text === written(hole, otherPlaces[index] as Place)) return text;
     return refuse(hole, "stands where SQLite and PostgreSQL read the SQL differently.");
   });
+}
+
+/** Databases differ in their escapes, so a value must need none, and in their comments and kinds of string. */
+function checkForAnyDatabase(source: string, holes: readonly Hole[]): void {
+  const isUnclear = READ_DIFFERENTLY.test(source.replace(SIMPLE_STRING, "'x'"));
+  for (const hole of holes) {
+    if (isUnclear ? /[^\w.]/.test(hole.text) : /['"`\\\n\r]/.test(hole.text))
+      refuse(
+        hole,
+        "needs quoting, and dagfleet does not know this database's rules. Pass it as a parameter.",
+      );
+  }
 }
 
 function written(hole: Hole, place: Place): string {

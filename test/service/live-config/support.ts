@@ -52,7 +52,7 @@ export async function workshopOver(files) {
       const end = now + milliseconds;
       for (;;) {
         const { nextLookAt = Number.POSITIVE_INFINITY } = await workshop.look(now);
-        deploy(confirmed);
+        await deploy(confirmed);
         now = Math.max(now, Math.min(nextLookAt, end));
         if (nextLookAt > end) return;
       }
@@ -74,8 +74,8 @@ export async function workshopOver(files) {
       [...dags].map((dag) => ({ ...dag, retiredAt })),
       folder,
     );
-  function deploy(confirmed) {
-    self.verdict = workshop.judge(confirmed);
+  async function deploy(confirmed) {
+    self.verdict = await workshop.judge(confirmed);
     const [changed, retired] = [workshop.take(Number.POSITIVE_INFINITY), self.verdict.retired];
     workshop.deployed.update([
       ...summaries(changed, null),
