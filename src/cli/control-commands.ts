@@ -62,10 +62,13 @@ export function addControlCommands(program: Command): void {
 }
 
 export function addDatabaseCommands(program: Command): void {
-  const db = program.command("db").summary("back up or prune the history");
+  const db = program.command("db").summary("back up, prune or move the history");
   addCommand(db, "backup <folder>", () => import("./commands/db-backup.js"))
     .summary("copy the state folder, safely, even while a server runs")
     .description("Writes a consistent copy of the state folder, which can be used as --home as it is.");
+  addCommand(db, "copy", () => import("./commands/db-copy.js"))
+    .summary("copy the history from SQLite to PostgreSQL")
+    .description("Copies all that is in --home to the empty database that --db names. The original stays.");
   addCommand(db, "prune", () => import("./commands/db-prune.js"))
     .summary("delete old runs, with their logs and outputs")
     .description("Deletes the runs that ended long enough ago. Each DAG keeps its latest.")

@@ -1,12 +1,8 @@
-import { existsSync, realpathSync } from "node:fs";
-import path from "node:path";
 import type { Cleared, Selection } from "../engine/clearing.js";
 import { systemClock } from "../engine/clock.js";
 import type { Engine } from "../engine/engine.js";
 import type { RunRequest } from "../engine/new-run.js";
 import type { RunRecord } from "../model/records.js";
-import { UserError } from "../model/user-error.js";
-import type { Settings } from "../project/settings.js";
 import { withEngine } from "../project/with-engine.js";
 import { Control } from "../service/control.js";
 import { answerMail } from "../service/mailbox.js";
@@ -14,6 +10,7 @@ import type { Store } from "../store/store.js";
 import type { Invocation } from "./command.js";
 import { EXIT, type ExitStatus } from "./exit.js";
 import { engineProgress, type ProgressSource, showProgress } from "./output/progress.js";
+import { requireServersDags } from "./same-dags.js";
 import { ServerRuns } from "./server-runs.js";
 
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
@@ -44,28 +41,25 @@ export async function driveToEnd(
   const control = new Control(store, systemClock);
   const server = await control.server();
   if (server) {
-    refuseOtherFolder(settings, server.dags);
+    const check = requireServersDags({ store, control }, settings, server);
     if (!options.json) process.stderr.write("A server is up, so it does the work.\n");
-    return follow(throughServer(store, control, runCount), !options.json, start);
+    const runner = throughServer(store, control, runCount);
+    const trigger: Runner["trigger"] = (requests) => check(requests).then(() => runner.trigger(requests));
+    return follow({ ...runner, trigger }, !options.json, start);
   }
   return withEngine(settings, store, (engine) => {
     // A failure of the store is reported by the engine.
-    const mail = setInterval(() => answerMail(store, engine).catch(() => {}), READ_MAIL_EVERY_MS);
-    return follow(inThisProcess(engine, runCount), !options.json, start).finally(() => clearInterval(mail));
+    const mail = setInterval(() => answerMail(engine.store, engine).catch(() => {}), READ_MAIL_EVERY_MS);
+    // A server that has come up meanwhile must know to carry these runs on, should this process die.
+    const announced: Start = (runner) => start(runner).finally(() => store.bell.ring());
+    return follow(inThisProcess(engine, runCount), !options.json, announced).finally(() =>
+      clearInterval(mail),
+    );
   });
 }
 
 export function exitStatusOf(runs: readonly RunRecord[]): ExitStatus {
   return runs.some(({ state }) => state === "failed") ? EXIT.failed : EXIT.fine;
-}
-
-/** The server's tasks find their code from the server's folder. */
-export function refuseOtherFolder({ dagsFolder, dags, home, bucket }: Settings, served: string): void {
-  const real = (file: string): string => (existsSync(file) ? realpathSync(file) : path.resolve(file));
-  if (bucket ? bucket.url === served : [dags, dagsFolder].map(real).includes(real(served))) return;
-  throw new UserError(
-    `the server that uses ${home} serves ${served}, not ${bucket?.url ?? dags}. Give that as --dags, or use another --home.`,
-  );
 }
 
 function inThisProcess(engine: Engine, runCount: number): Followed {

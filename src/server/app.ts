@@ -1,6 +1,7 @@
 import { Hono } from "hono";
 import { secureHeaders } from "hono/secure-headers";
 import type { ServerSettings } from "../project/server-settings.js";
+import { MAIL } from "../service/mailbox.js";
 import type { Service } from "../service/service.js";
 import { Callers } from "./access/callers.js";
 import { Guard, noSuchRoute } from "./access/guard.js";
@@ -41,7 +42,7 @@ const SECURE_HEADERS = secureHeaders({
 export interface App {
   readonly hono: Hono<HttpEnv>;
   /** To be called when the store's bell rings: another process, or this one, has changed something. */
-  hearBell(): void;
+  hearBell(news?: string): void;
 }
 
 export function createApp(service: Service, address: ServerSettings, adminToken: string): App {
@@ -61,7 +62,9 @@ export function createApp(service: Service, address: ServerSettings, adminToken:
   hono.use(metrics.timeRequests, SECURE_HEADERS, sameSiteOnly(address), guard.check);
 
   hono.get(guard.declare("get", "/healthz", "anyone"), (c) =>
-    service.trouble ? c.json({ status: "trouble" }, 503) : c.json({ status: "ok" }),
+    service.trouble
+      ? c.json({ status: "trouble", role: service.role }, 503)
+      : c.json({ status: "ok", role: service.role }),
   );
   hono.get(guard.declare("get", "/metrics", "viewer"), async (c) =>
     c.body(await metrics.registry.metrics(), 200, { "Content-Type": metrics.registry.contentType }),
@@ -70,7 +73,11 @@ export function createApp(service: Service, address: ServerSettings, adminToken:
   hono.get(guard.declare("get", "/api/*", "viewer"), (c) => c.notFound());
   mountUi(hono, guard, callers);
 
-  const hearBell = (): void => {
+  const hearBell = (news?: string): void => {
+    if (news !== undefined) {
+      if (news !== MAIL) parts.feed.hear(news);
+      return;
+    }
     parts.streams.endRevoked();
     parts.feed.note();
     // The leader keeps its own catalog in step.

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Engine } from "../engine/engine.js";
 import type { LiveRun } from "../engine/live-run.js";
 import type { RunState } from "../model/states.js";
 import type { Service } from "../service/service.js";
@@ -7,7 +8,6 @@ import type { Change } from "./contract/system.js";
 const BETWEEN_EVENTS_MS = 500;
 /** Proxies drop a connection that is silent for a minute or so. */
 const HEARTBEAT_MS = 25_000;
-const LOOK_EVERY_MS = 1000;
 const MOST_NAMED = 100;
 
 /** What one reader has yet to be told. However much happens, or however slowly it reads, this stays small. */
@@ -40,14 +40,18 @@ class Backlog {
   }
 }
 
-/** Tells readers what to read again. With no reader it does nothing, and has no timer. */
+/** Tells readers what to read again. With no reader and no shared database it does nothing, and has no timer. */
 export class ChangeFeed {
   private readonly backlogs = new Set<Backlog>();
   private readonly lastStates = new WeakMap<LiveRun, RunState>();
-  private isLooking = false;
 
   constructor(private readonly service: Service) {
-    service.onLeader(({ engine }) => engine.observe((run) => this.runChanged(run)));
+    service.onLeader(({ engine }) => {
+      this.note();
+      engine.observe((run) => this.runChanged(run));
+      // It ends with the engine.
+      if (service.store.isShared) this.tellStandbys(engine).catch(() => {});
+    });
     service.onTrouble(() => this.note());
     service.catalog.onChange((changed) => {
       for (const { dagId } of changed) this.note(dagId);
@@ -59,18 +63,26 @@ export class ChangeFeed {
     for (const backlog of this.backlogs) backlog.note(dagId, runId);
   }
 
+  /** Takes in what the leader has told the standbys. */
+  hear(news: string): void {
+    if (this.service.leader) return;
+    const { all, dags, runs }: Change = JSON.parse(news);
+    if (all) this.note();
+    for (const id of dags) this.note(id);
+    for (const id of runs) this.note(undefined, id);
+  }
+
   /** Undefined is a heartbeat. */
-  async *changes(signal: AbortSignal): AsyncGenerator<Change | undefined> {
+  async *changes(signal: AbortSignal, betweenMs = BETWEEN_EVENTS_MS): AsyncGenerator<Change | undefined> {
     const backlog = new Backlog();
     const wake = (): void => backlog.wake?.();
     this.backlogs.add(backlog);
     signal.addEventListener("abort", wake);
     try {
       while (!signal.aborted) {
-        if (!this.service.leader) void this.lookAtStore();
         if (backlog.isEmpty) yield undefined;
         else yield { ...backlog.take(), trouble: this.service.trouble ?? null };
-        await sleep(BETWEEN_EVENTS_MS, undefined, { signal });
+        await sleep(betweenMs, undefined, { signal });
         if (!backlog.isEmpty) continue;
         let heartbeat: NodeJS.Timeout | undefined;
         await new Promise<void>((resolve) => {
@@ -93,22 +105,12 @@ export class ChangeFeed {
     this.note(isNews ? dagId : undefined, id);
   }
 
-  /** A server that does not lead hears nothing from the engine, and so has to look. */
-  private async lookAtStore(): Promise<void> {
-    if (this.isLooking) return;
-    this.isLooking = true;
-    const { history } = this.service.store;
-    for (let seen: string | undefined; this.backlogs.size > 0 && !this.service.leader; ) {
-      try {
-        const open = await history.countOpenRuns();
-        const state = JSON.stringify([await history.lastSerial(), open]);
-        if (open.running > 0 || state !== seen) this.note();
-        seen = state;
-      } catch {
-        seen = undefined;
-      }
-      await sleep(LOOK_EVERY_MS, undefined, { ref: false });
+  /** Standbys hear nothing from the engine, so the leader is a reader on their behalf. */
+  private async tellStandbys({ store, failure }: Engine): Promise<void> {
+    const ended = new AbortController();
+    failure.catch(() => ended.abort());
+    for await (const change of this.changes(ended.signal, BETWEEN_EVENTS_MS / 2)) {
+      if (change) await store.bell.ring(JSON.stringify({ ...change, trouble: null }));
     }
-    this.isLooking = false;
   }
 }

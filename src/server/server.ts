@@ -9,8 +9,10 @@ import type { Log } from "../service/log.js";
 import { Service } from "../service/service.js";
 import type { Store } from "../store/store.js";
 import { isLoopback } from "./access/hosts.js";
+import { lendToken } from "./access/lent-token.js";
 import { createApp } from "./app.js";
 import type { ErrorBody } from "./contract/common.js";
+import { answerStandbys } from "./leader-views.js";
 import { listen } from "./listen.js";
 
 export interface ServerParts {
@@ -18,7 +20,7 @@ export interface ServerParts {
   readonly address: ServerSettings;
   readonly store: Store;
   readonly log: Log;
-  readonly adminToken: string;
+  readonly admin: { readonly token: string; readonly isGenerated: boolean };
 }
 
 const STARTING: ErrorBody = { error: { code: "unavailable", message: "dagfleet is starting" } };
@@ -30,11 +32,11 @@ export class Server {
     readonly url: string,
     private readonly http: HttpServer,
     private readonly service: Service,
-    private readonly stopListening: () => void,
+    private readonly stopping: AbortController,
   ) {}
 
-  static async start({ settings, address, store, log, adminToken }: ServerParts): Promise<Server> {
-    if (!isLoopback(address.host) && adminToken.length < SHORTEST_EXPOSED_TOKEN) {
+  static async start({ settings, address, store, log, admin }: ServerParts): Promise<Server> {
+    if (!isLoopback(address.host) && admin.token.length < SHORTEST_EXPOSED_TOKEN) {
       const advice = `give it at least ${SHORTEST_EXPOSED_TOKEN} random characters`;
       throw new UserError(
         `DAGFLEET_TOKEN is too easy to guess for a server that others can reach: ${advice}`,
@@ -50,17 +52,26 @@ export class Server {
     });
     // The port is taken first, so that no task starts in a server that cannot be reached.
     const url = await listen(http, address);
+    const stopping = new AbortController();
     let service: Service | undefined;
     try {
       const options = engineOptions(settings, store, (message) => log.warn({}, message));
       service = await Service.start(settings, options, log, address);
       service.onLeader(({ engine }) => engine.observe((run) => run.hasEnded && logEnd(log, run)));
-      const { hono, hearBell } = createApp(service, address, adminToken);
-      const stopListening = await store.bell.listen(hearBell);
+      const { hono, hearBell } = createApp(service, address, admin.token);
+      answerStandbys(service);
+      if (admin.isGenerated) await lendToken(store, admin.token, stopping.signal);
+      stopping.signal.addEventListener("abort", await store.bell.listen(hearBell));
+      // The leader may have deployed since the catalog was read.
+      if (!service.leader) hearBell();
       answer = getRequestListener(hono.fetch);
-      log.info({ url, dags: settings.dags, home: settings.home }, "Started.");
-      return new Server(url, http, service, stopListening);
+      log.info(
+        { url, dags: settings.dags, home: settings.home, database: store.location, role: service.role },
+        "Started.",
+      );
+      return new Server(url, http, service, stopping);
     } catch (error) {
+      stopping.abort();
       close(http);
       await service?.stop();
       throw error;
@@ -73,7 +84,7 @@ export class Server {
   }
 
   async stop(): Promise<void> {
-    this.stopListening();
+    this.stopping.abort();
     close(this.http);
     await this.service.stop();
   }

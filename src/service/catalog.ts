@@ -42,8 +42,16 @@ export class Catalog {
     return this.inTurn(() => this.readChanges(new Map()));
   }
 
-  /** Swaps in new versions and retires DAGs, all at once or not at all. What has not changed is not written. */
-  deploy(live: readonly Deployable[], retired: readonly string[], now: number): Promise<void> {
+  /**
+   * Swaps in new versions and retires DAGs, all at once or not at all. What has not changed is not written.
+   * A leader gives its own `store`, which is fenced.
+   */
+  deploy(
+    live: readonly Deployable[],
+    retired: readonly string[],
+    now: number,
+    store = this.store,
+  ): Promise<void> {
     return this.inTurn(async () => {
       const definitions = new Map(live.map(({ version, dag }) => [version, dag]));
       await this.readChanges(definitions);
@@ -61,10 +69,10 @@ export class Catalog {
       // Nothing reads a version before a DAG points to it, so most go ahead and the swap itself is short.
       const pace = pacer();
       for (const chunk of chunks(changed.slice(VERSIONS_PER_COMMIT), VERSIONS_PER_COMMIT)) {
-        await this.store.transaction(({ runs }) => runs.saveVersions(chunk, now));
+        await store.transaction(({ runs }) => runs.saveVersions(chunk, now));
         await pace();
       }
-      await this.store.transaction(async ({ runs, dags }) => {
+      await store.transaction(async ({ runs, dags }) => {
         const saved = await runs.savedVersions(changed.map(({ version }) => version));
         await runs.saveVersions(
           changed.filter(({ version }) => !saved.has(version)),
@@ -75,7 +83,7 @@ export class Catalog {
       });
       await pace();
       await this.readChanges(definitions);
-      await this.store.bell.ring();
+      await store.bell.ring();
     });
   }
 

@@ -2,7 +2,7 @@ import { UserError } from "../model/user-error.js";
 import type { Store } from "../store/store.js";
 import type { Control } from "./control.js";
 import type { LiveConfig } from "./live-config/index.js";
-import { answerEach, exchange } from "./mailbox.js";
+import { exchange, keepAnswering } from "./mailbox.js";
 import { describeTable, type EditRequest, editRow, type RowsWanted } from "./row-editing/index.js";
 
 /** What only the server that has the files can answer. Both the question and the answer are JSON. */
@@ -44,19 +44,10 @@ export async function askConfig<Kind extends keyof Handlers>(
 /** Answers other processes until the returned function is called. */
 export function answerConfigRequests(live: LiveConfig): Promise<() => void> {
   const { store, log } = live.parts;
-  let last = Promise.resolve();
-  let isQueued = false;
-  const answer = async (): Promise<void> => {
-    isQueued = false;
-    await answerEach(store, RECIPIENT, ({ kind, ask }) =>
-      HANDLERS[kind as keyof Handlers](live, ask as never),
-    );
-  };
-  return store.bell.listen(() => {
-    if (isQueued) return;
-    isQueued = true;
-    last = last.then(answer).catch((error) => {
-      if (!live.isStopped) log.error({ err: error }, "A request about the config could not be answered.");
-    });
-  });
+  return keepAnswering(
+    store,
+    RECIPIENT,
+    ({ kind, ask }) => HANDLERS[kind as keyof Handlers](live, ask as never),
+    (err) => live.isStopped || log.error({ err }, "A request about the config could not be answered."),
+  );
 }

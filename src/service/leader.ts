@@ -1,3 +1,4 @@
+import { hostname } from "node:os";
 import { Engine } from "../engine/engine.js";
 import { Loop } from "../engine/loop.js";
 import type { EngineOptions } from "../engine/options.js";
@@ -7,7 +8,7 @@ import { chunks } from "../store/bulk.js";
 import type { Store } from "../store/store.js";
 import type { Catalog, DeployedDag } from "./catalog.js";
 import type { Duty } from "./duty.js";
-import { answerMail } from "./mailbox.js";
+import { answerMail, mayBringMail } from "./mailbox.js";
 import { patiently } from "./patiently.js";
 import { Scheduler } from "./scheduler.js";
 
@@ -40,27 +41,28 @@ export class Leader {
 
   /** The caller holds the scheduler's lock, and has brought the catalog up to date. */
   static async start(
-    options: EngineOptions,
+    given: EngineOptions,
     catalog: Catalog,
     dags: string,
     startDuties: (leader: Leader) => Promise<Duty[]> = async () => [],
   ): Promise<Leader> {
-    const { store } = options;
     const find = async (dagId: string): Promise<DeployedDag | undefined> => {
       const deployed = catalog.dags.get(dagId);
       return deployed?.retiredAt === null ? deployed : undefined;
     };
-    const engine = await Engine.start({ ...options, dags: { ...options.dags, find } });
+    const engine = await Engine.start({ ...given, dags: { ...given.dags, find } });
+    const { store } = engine;
+    const options = { ...given, store };
     let leader: Leader | undefined;
     try {
-      await store.notes.set("leader", { engineId: engine.id, dags });
+      await store.notes.set("leader", { engineId: engine.id, dags, host: hostname() });
       // Before any is scheduled, so that they count against `max_active_runs`.
       const othersDrive = await takeOverAbandoned(store, engine, catalog);
       const scheduler = await Scheduler.create({ ...options, engine, catalog });
       leader = new Leader(options, catalog, engine, scheduler);
       leader.othersDrive = othersDrive;
       const { errands } = leader;
-      leader.stopListening = await store.bell.listen(() => errands.wake());
+      leader.stopListening = await store.bell.listen((news) => mayBringMail(news) && errands.wake());
       leader.duties = await startDuties(leader);
       scheduler.begin();
       errands.wake();
@@ -104,6 +106,8 @@ export class Leader {
     const { store } = this.options;
     await catalog.refresh();
     await takeOver(engine, catalog, await store.runs.unfinished({ unowned: true }));
+    // A command on another machine may have started its own engine while no server led.
+    this.othersDrive ||= store.isShared && (await store.runs.anyOwnedByOthers(engine.id));
     if (this.othersDrive) this.othersDrive = await takeOverAbandoned(store, engine, catalog);
     await answerMail(store, engine);
   }

@@ -18,6 +18,13 @@ type Handlers = {
 
 const CHECK_ALIVE_EVERY_MS = 1000;
 
+/** The news of a ring for a request or a reply, which changes nothing that people see. */
+export const MAIL = "mail";
+
+export function mayBringMail(news: string | undefined): boolean {
+  return news === undefined || news === MAIL;
+}
+
 /** Answers all that waits for this engine. */
 export async function answerMail(store: Store, engine: Engine): Promise<void> {
   const handlers: Handlers = {
@@ -27,7 +34,31 @@ export async function answerMail(store: Store, engine: Engine): Promise<void> {
   await answerEach(store, engine.id, ({ kind, ask }) => handlers[kind as keyof Requests](ask as never));
 }
 
-export async function answerEach(
+/** Answers what waits for `recipient` and what comes later, until the returned function is called. */
+export async function keepAnswering(
+  store: Store,
+  recipient: string,
+  handle: (request: Request) => Promise<unknown>,
+  onFault: (error: unknown) => void,
+): Promise<() => void> {
+  let last = Promise.resolve();
+  let isQueued = false;
+  const hear = (news?: string): void => {
+    if (isQueued || !mayBringMail(news)) return;
+    isQueued = true;
+    last = last
+      .then(() => {
+        isQueued = false;
+        return answerEach(store, recipient, handle);
+      })
+      .catch(onFault);
+  };
+  const stop = await store.bell.listen(hear);
+  hear();
+  return stop;
+}
+
+async function answerEach(
   store: Store,
   recipient: string,
   handle: (request: Request) => Promise<unknown>,
@@ -38,7 +69,7 @@ export async function answerEach(
       (error) => ({ error: messageOf(error) }),
     );
     await store.messages.answer(serial, reply);
-    await store.bell.ring();
+    await store.bell.ring(MAIL);
   }
 }
 
@@ -60,12 +91,12 @@ export async function exchange(
   request: Request,
 ): Promise<unknown> {
   let wake = (): void => {};
-  const stopListening = await store.bell.listen(() => wake());
+  const stopListening = await store.bell.listen((news) => mayBringMail(news) && wake());
   const timer = setInterval(() => wake(), CHECK_ALIVE_EVERY_MS);
   let serial: number | undefined;
   try {
     serial = await store.messages.send(recipient, request);
-    await store.bell.ring();
+    await store.bell.ring(MAIL);
     for (;;) {
       const woken = new Promise<void>((resolve) => {
         wake = resolve;

@@ -11,7 +11,8 @@ export async function startUpkeep(
   leader: Leader,
   settings: ServerSettings,
 ): Promise<Duty[]> {
-  const { store, clock, log } = service;
+  const { clock, log } = service;
+  const { store } = leader.engine;
   const { retentionSeconds, webhook } = settings;
   const duties: Duty[] = [];
   if (webhook !== undefined)

@@ -46,8 +46,9 @@ export class Cipher {
       ]).toString();
     } catch {
       const source = process.env[KEY_VARIABLE] ? KEY_VARIABLE : this.backend.keyFile;
+      const advice = this.backend.isShared ? `. Every machine needs the same ${KEY_VARIABLE}.` : "";
       throw new UserError(
-        `Cannot decrypt ${subject}: it was stored under another key than the one in ${source}`,
+        `Cannot decrypt ${subject}: it was stored under another key than the one in ${source}${advice}`,
       );
     }
   }

@@ -5,7 +5,7 @@ import type { Db } from "./tables.js";
 /** The single values that the service keeps, by name. */
 export interface NoteValues {
   /** The server that schedules, or last did. */
-  leader: { readonly engineId: string; readonly dags: string };
+  leader: { readonly engineId: string; readonly dags: string; readonly host: string };
   config: ConfigStatus;
   /** The ids of held changes that may go through. */
   confirmedChanges: readonly string[];

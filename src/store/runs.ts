@@ -97,6 +97,11 @@ export class Runs {
     return rows.map(runRecord).sort((a, b) => a.serial - b.serial);
   }
 
+  async anyOwnedByOthers(owner: string): Promise<boolean> {
+    const query = this.db.selectFrom("runs").select("serial").where("ended_at", "is", null);
+    return (await query.where("owner", "!=", owner).limit(1).execute()).length > 0;
+  }
+
   /** Gives the runs to `owner`, except those that have changed hands or ended since they were read. */
   async claim(runs: readonly RunRecord[], owner: string): Promise<RunRecord[]> {
     const claimed: RunRecord[] = [];

@@ -7,6 +7,7 @@ export class Secrets {
     private readonly db: Db,
     private readonly table: "connections" | "variables",
     private readonly cipher: Cipher,
+    private readonly beforeStoring: () => Promise<void>,
   ) {}
 
   async names(): Promise<string[]> {
@@ -23,7 +24,13 @@ export class Secrets {
     return row && this.cipher.decrypt(row.value, this.#subject(name));
   }
 
+  async openAny(): Promise<void> {
+    const row = await this.db.selectFrom(this.table).selectAll().orderBy("name").limit(1).executeTakeFirst();
+    if (row) this.cipher.decrypt(row.value, this.#subject(row.name));
+  }
+
   async set(name: string, text: string): Promise<void> {
+    await this.beforeStoring();
     const value = this.cipher.encrypt(text, this.#subject(name));
     await this.db
       .insertInto(this.table)

@@ -75,11 +75,17 @@ export class Store {
   }
 
   get connections(): Secrets {
-    return new Secrets(this.db, "connections", this.cipher);
+    return new Secrets(this.db, "connections", this.cipher, () => this.checkSharedKey());
   }
 
   get variables(): Secrets {
-    return new Secrets(this.db, "variables", this.cipher);
+    return new Secrets(this.db, "variables", this.cipher, () => this.checkSharedKey());
+  }
+
+  /** Throws if there are secrets that this process's key does not open. */
+  async checkKey(): Promise<void> {
+    await this.connections.openAny();
+    await this.variables.openAny();
   }
 
   get dags(): Dags {
@@ -161,5 +167,10 @@ export class Store {
 
   close(): Promise<void> {
     return this.backend.close();
+  }
+
+  /** A machine with the wrong key must not store what the others cannot read. */
+  private async checkSharedKey(): Promise<void> {
+    if (this.isShared) await this.checkKey();
   }
 }

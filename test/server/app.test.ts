@@ -1,6 +1,5 @@
 import { Hono } from "hono";
 import { expect, onTestFinished, test } from "vitest";
-import { systemClock } from "../../src/engine/clock.js";
 import { newTaskRecord, noChanges } from "../../src/model/records.js";
 import { openStore } from "../../src/project/open-store.js";
 import { serverSettings } from "../../src/project/server-settings.js";
@@ -11,7 +10,6 @@ import { Guard } from "../../src/server/access/guard.js";
 import { createApp } from "../../src/server/app.js";
 import { ChangeFeed } from "../../src/server/change-feed.js";
 import { mountUi } from "../../src/server/ui.js";
-import { Control } from "../../src/service/control.js";
 import { requireDags, selectDags } from "../../src/service/select.js";
 import { Service } from "../../src/service/service.js";
 import { scratchFolder } from "../support/scratch-folder.js";
@@ -46,7 +44,7 @@ test("a route with no role is closed even to an admin, and trouble stops writes 
 
   service.trouble = "No new work can start: the database cannot be written (disk full).";
   const health = await ask("GET", "/healthz");
-  expect([health.status, await health.json()]).toEqual([503, { status: "trouble" }]);
+  expect([health.status, await health.json()]).toEqual([503, { status: "trouble", role: "leader" }]);
   const write = await ask("POST", "/api/v1/dags/one/runs");
   expect([write.status, await write.json()]).toEqual([
     503,
@@ -59,8 +57,8 @@ test("a route with no role is closed even to an admin, and trouble stops writes 
   expect(await (await ask("GET", "/metrics")).text()).toContain("dagfleet_trouble 1");
 });
 
-test("a reader that falls behind gets one event, and a server that does not lead still sends them", async () => {
-  const { service, store } = await inProcess();
+test("a reader that falls behind gets one event", async () => {
+  const { service } = await inProcess();
   const feed = new ChangeFeed(service);
   const leaving = new AbortController();
   onTestFinished(() => leaving.abort());
@@ -71,13 +69,6 @@ test("a reader that falls behind gets one event, and a server that does not lead
   expect(await next()).toEqual({ all: false, dags: ["one"], runs: ["run"], trouble: null });
   for (let count = 0; count < 10_000; count++) feed.note("one", `run ${count}`);
   expect(await next()).toEqual({ all: true, dags: [], runs: [], trouble: null });
-
-  const follower = { ...service, leader: undefined, onLeader() {}, onTrouble() {} };
-  const followed = new ChangeFeed(follower).changes(leaving.signal);
-  await followed.next();
-  await followed.next();
-  await new Control(store, systemClock).trigger([service.catalog.dags.get("one")]);
-  expect((await followed.next()).value).toMatchObject({ all: true });
 });
 
 test("a run larger than one query is counted and listed whole", async () => {

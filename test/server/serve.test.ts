@@ -12,7 +12,7 @@ describe("dagfleet serve", () => {
     const server = await serveFiles(FILES);
     expect(server.link).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/\?token=[0-9a-f]{48}\n$/);
     const health = await server.as(undefined).fetch("/healthz");
-    expect([health.status, await health.json()]).toEqual([200, { status: "ok" }]);
+    expect([health.status, await health.json()]).toEqual([200, { status: "ok", role: "leader" }]);
 
     const [samePort, sameHome] = await Promise.all([
       cliProject(FILES, { env: { DAGFLEET_PORT: new URL(server.url).port } }).run("serve"),

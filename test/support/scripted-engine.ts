@@ -29,6 +29,9 @@ export const versioned = (dag) => ({
 });
 
 export class ScriptedEngine {
+  /** Replaced to run the same tests on another database. */
+  static newBackend = async (home) => sqliteBackend(home);
+
   clock = new FakeClock();
   home = mkdtempSync(path.join(tmpdir(), "dagfleet-engine-"));
   /** Attempts that have started and not finished, each with its `name`, `taskId` and `dagId`. */
@@ -51,7 +54,7 @@ export class ScriptedEngine {
 
   static async create(settings = {}) {
     const rig = new ScriptedEngine(settings);
-    rig.store = await Store.open(sqliteBackend(rig.home));
+    rig.store = await Store.open(await ScriptedEngine.newBackend(rig.home));
     await rig.boot();
     return rig;
   }
@@ -154,7 +157,8 @@ export class ScriptedEngine {
       // A server's scheduler is one step further from the engine.
       for (const _ of this.leader ? [1, 2] : [1]) {
         await this.engine.cancel([]);
-        await setImmediate();
+        do await setImmediate();
+        while (this.engine.driver.loop.state === "stepping" && this.store.isShared);
       }
     }
   }

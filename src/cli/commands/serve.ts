@@ -17,7 +17,7 @@ export default async function serve({
   delete process.env.DAGFLEET_WEBHOOK;
   const log = serverLog(process.stderr);
   return withStore(settings, async (store) => {
-    const server = await Server.start({ settings, address, store, log, adminToken: admin.token });
+    const server = await Server.start({ settings, address, store, log, admin });
     const stopped = untilStopped(server, address.drainSeconds, log);
     // A token that someone chose is a lasting secret, and what is printed here may be kept.
     const link = `${server.url}/?token=${admin.isGenerated ? admin.token : "$DAGFLEET_TOKEN"}`;

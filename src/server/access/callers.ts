@@ -1,6 +1,7 @@
 import type { Role } from "../../model/roles.js";
 import type { Store } from "../../store/store.js";
 import type { TokenHashes } from "../../store/tokens.js";
+import { isLent } from "./lent-token.js";
 import { ADMIN_NAME, hashesOf, hashOf } from "./secrets.js";
 
 export interface Caller {
@@ -29,6 +30,9 @@ export class Callers {
   async find(proof: Caller["proof"]): Promise<Caller | undefined> {
     if (proof.hash === this.admin[proof.kind]) return { name: ADMIN_NAME, role: "admin", proof };
     const token = await this.store.tokens.find(proof.kind, proof.hash);
-    return token && { name: token.name, role: token.role, proof };
+    if (token) return { name: token.name, role: token.role, proof };
+    return (await isLent(this.store, proof.kind, proof.hash))
+      ? { name: ADMIN_NAME, role: "admin", proof }
+      : undefined;
   }
 }

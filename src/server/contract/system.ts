@@ -8,7 +8,17 @@ export const Me = z
   .meta({ id: "Me" });
 export type Me = z.infer<typeof Me>;
 
-const live = Count.nullable().describe("Null on a server that does not schedule.");
+export const System = z
+  .object({
+    role: z.enum(["leader", "standby"]).describe("Of the server that answers."),
+    host: z.string(),
+    database: z.enum(["sqlite", "postgres"]),
+    leader: z.object({ id: z.string(), host: z.string() }).nullable().describe("Null while no server leads."),
+  })
+  .meta({ id: "System" });
+export type System = z.infer<typeof System>;
+
+const live = Count.nullable().describe("Null while no server leads.");
 
 export const Pool = z
   .object({ name: z.string(), slots: Count, used: live, waiting: live })
@@ -69,6 +79,12 @@ export const systemRoutes = {
   getMe: { ...viewing, path: "/me", summary: "Who is calling", response: Me },
   signIn: { ...session, method: "post", summary: "Trade a bearer token for a cookie", response: Me },
   signOut: { ...session, method: "delete", summary: "Drop the cookie", response: z.object({}) },
+  getSystem: {
+    ...viewing,
+    path: "/system",
+    summary: "Which server answers, and which leads",
+    response: System,
+  },
   listPools: { ...viewing, path: "/pools", summary: "List pools", response: listOf(Pool) },
   listRateLimits: {
     ...viewing,

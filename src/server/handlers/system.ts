@@ -1,4 +1,5 @@
 import { createRequire } from "node:module";
+import { hostname } from "node:os";
 import { z } from "zod";
 import { isoTime } from "../../model/time.js";
 import { UserError } from "../../model/user-error.js";
@@ -8,7 +9,7 @@ import type { Me, systemRoutes } from "../contract/system.js";
 import type { Handlers } from "../http/handler.js";
 import { pageFrom, readCursor } from "../http/paging.js";
 import { streamed } from "../http/streaming.js";
-import { poolsOf, rateLimitsOf, workersOf } from "../views/capacity.js";
+import { leadersView } from "../leader-views.js";
 
 const { version } = createRequire(import.meta.url)("../../../package.json") as { version: string };
 
@@ -29,9 +30,19 @@ export const systemHandlers: Handlers<typeof systemRoutes> = {
     return {};
   },
 
-  listPools: (_, { service }) => ({ items: poolsOf(service) }),
-  listRateLimits: (_, { service }) => ({ items: rateLimitsOf(service) }),
-  listWorkers: async (_, { service }) => ({ items: await workersOf(service) }),
+  async getSystem(_, { service: { role, store, control } }) {
+    const leader = await control.server();
+    return {
+      role,
+      host: hostname(),
+      database: store.isShared ? "postgres" : "sqlite",
+      leader: leader ? { id: leader.engineId, host: leader.host } : null,
+    };
+  },
+
+  listPools: async (_, { service }) => ({ items: await leadersView(service, "pools", null) }),
+  listRateLimits: async (_, { service }) => ({ items: await leadersView(service, "rateLimits", null) }),
+  listWorkers: async (_, { service }) => ({ items: await leadersView(service, "workers", null) }),
 
   async listAudit({ query }, { service }) {
     const found = await service.store.audit.list(query, query.limit + 1, readCursor(query.cursor, z.int()));

@@ -1,23 +1,20 @@
 import { missingWorker } from "../../core/dispatch/crew.js";
-import type { Queue } from "../../core/dispatch/dispatcher.js";
 import { nodeOf, type Vertex } from "../../core/graph.js";
 import { emptyTally, judge } from "../../core/trigger-rules.js";
-import type { LiveRun } from "../../engine/live-run.js";
 import { NO_INDEX, type RunRecord } from "../../model/records.js";
 import { isFinal, type TaskState } from "../../model/states.js";
 import { isoTime } from "../../model/time.js";
 import type { Service } from "../../service/service.js";
 import type { Store } from "../../store/store.js";
 import type { Waiting } from "../contract/index.js";
+import { leadersView } from "../leader-views.js";
 import type { FoundInstance } from "./instances.js";
 
 const MOST_NAMED = 5;
 
-/** Why an instance has not started. The store tells most of it, and the engine, where it is at hand, the rest. */
-export async function whyWaiting(
-  { store, clock, leader, settings }: Service,
-  found: FoundInstance,
-): Promise<Waiting | null> {
+/** Why an instance has not started. The store tells most of it, and the leader's engine the rest. */
+export async function whyWaiting(service: Service, found: FoundInstance): Promise<Waiting | null> {
+  const { store, clock, settings } = service;
   const { report, vertex, record } = found;
   const { state, notBefore } = record;
   if (state === "running" || state === "removed" || isFinal(state)) return null;
@@ -35,38 +32,29 @@ export async function whyWaiting(
           until,
         };
   }
-  const live = leader?.engine.liveRuns.get(report.run.id);
-  const queue = live && queueOf(live, found);
-  if (queue && leader)
-    return { reason: "capacity", message: `It waits for ${leader.engine.dispatcher.explain(queue)}.` };
+  const lane = vertex.scope.group && record.lane;
+  const { isLive, waitsFor } = await leadersView(service, "placeInEngine", {
+    runId: report.run.id,
+    taskId: vertex.id,
+    lane,
+  });
+  if (waitsFor) return { reason: "capacity", message: `It waits for ${waitsFor}.` };
   const held =
     state === "pending" ? ((await forUpstream(store, found)) ?? (await forPast(store, found))) : undefined;
   if (held) return held;
-  if (settings.broker && !leader && !vertex.task.laneSettings?.queue) {
+  if (settings.broker && !isLive && !vertex.task.laneSettings?.queue) {
     const { workers = [] } = (await store.notes.get("workers")) ?? {};
     if (!workers.some(({ queues }) => queues.includes(vertex.task.queue)))
       return { reason: "capacity", message: `It waits for ${missingWorker(vertex.task.queue)}.` };
   }
   const { lanes } = vertex.scope.group ?? {};
-  if (lanes && live) {
+  if (lanes && isLive) {
     return {
       reason: "lane",
       message: `Its lane waits for one of the ${lanes.maxActive} places in ${lanes.id} (max_active).`,
     };
   }
   return { reason: "capacity", message: "It is ready, and waits for its turn." };
-}
-
-function queueOf({ share }: LiveRun, { vertex, record }: FoundInstance): Queue | undefined {
-  for (const queue of share.queues.values()) {
-    if (queue.instances.peek()?.node.vertex.id !== vertex.id) continue;
-    if (
-      !vertex.scope.group ||
-      queue.instances.toArray().some((each) => each.queued && each.record.lane === record.lane)
-    )
-      return queue;
-  }
-  return undefined;
 }
 
 async function forUpstream(

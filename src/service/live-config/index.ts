@@ -74,6 +74,7 @@ export class LiveConfig {
     this.stopFollowing = this.parts.bucket?.onFaults(() => this.lookAt(this.parts.clock.now()));
     await this.catchUp();
     this.stopAnswering = await answerConfigRequests(this);
+    if (this.isStopped) this.stopAnswering();
   }
 
   /** Looks at the files now, and waits for those that settle in the usual time. */
@@ -160,14 +161,14 @@ export class LiveConfig {
   }
 
   private async deploy(confirmed: readonly string[]): Promise<void> {
-    const { catalog, clock, log } = this.parts;
+    const { catalog, store, clock, log } = this.parts;
     const { changed, retired, held, report } = await this.thread.call("judge", confirmed);
     const live: Deployable[] = [];
     for (let taken = 0; taken < changed; taken += DEFINITIONS_PER_MESSAGE)
       live.push(...(await this.thread.call("take", DEFINITIONS_PER_MESSAGE)));
     if (live.length < changed) throw new Error("the compiling thread has ended");
     const added = live.filter(({ dag }) => catalog.dags.get(dag.id)?.retiredAt !== null).length;
-    await catalog.deploy(live, retired, clock.now());
+    await catalog.deploy(live, retired, clock.now(), store);
     this.verdict = { held, report };
     this.mustJudge = false;
     if (changed + retired.length > 0)

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { isOutOfReach } from "./faults.js";
+import { isOutOfReach, LeaseLost } from "./faults.js";
 
 export const PATIENCE_MS = 60_000;
 const RETRY_AFTER_MS = 250;
@@ -20,8 +20,10 @@ export async function persist<Result>(
       return await work();
     } catch (error) {
       deadline ??= performance.now() + patienceMs;
-      if (!isOutOfReach(error) || performance.now() >= deadline || signals.some(({ aborted }) => aborted))
-        throw error;
+      const { reason } = signals.find(({ aborted }) => aborted) ?? {};
+      if (!isOutOfReach(error)) throw error;
+      if (reason instanceof LeaseLost) throw reason;
+      if (reason !== undefined || performance.now() >= deadline) throw error;
     }
   }
 }

@@ -1,0 +1,29 @@
+import { existsSync } from "node:fs";
+import path from "node:path";
+import { UserError } from "../../model/user-error.js";
+import { copyHistory } from "../../project/copy-history.js";
+import { withoutPassword } from "../../store/postgres/url.js";
+import type { Invocation } from "../command.js";
+import { EXIT, type ExitStatus } from "../exit.js";
+import { printAsJson, printLines } from "../output/layout.js";
+import { plural, shortPath } from "../output/text.js";
+
+export default async function copy({
+  settings: { db, home, env },
+  options,
+}: Invocation): Promise<ExitStatus> {
+  if (db === undefined) throw new UserError("say where to copy to, with --db postgres://… or DAGFLEET_DB");
+  const { rows, files } = await copyHistory(home, db);
+  const keyFile = path.join(home, "secret.key");
+  if (!env.DAGFLEET_SECRET_KEY && existsSync(keyFile))
+    process.stderr.write(
+      `To open the secrets on other machines, set DAGFLEET_SECRET_KEY to the text in ${shortPath(keyFile)}.\n`,
+    );
+  const target = withoutPassword(db);
+  if (options.json) await printAsJson({ database: target, rows, files });
+  else
+    await printLines([
+      `Copied ${plural(rows.runs ?? 0, "run")}, with ${plural(files, "file")} of logs and outputs, to ${target}.`,
+    ]);
+  return EXIT.fine;
+}
