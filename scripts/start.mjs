@@ -1,23 +1,48 @@
-// `npm start`: runs the quickstart example as a user would, command by command.
-import { execFileSync, spawnSync } from "node:child_process";
-import { resolve } from "node:path";
+// `npm start`: serves the demo example, with runs under way.
+import { once } from "node:events";
+import { createServer } from "node:net";
 import { styleText } from "node:util";
+import { copyOfDemo, fillHistory, serve, startRuns } from "./demo.mjs";
 
-const CLI = resolve("dist/cli/main.js");
-// The example's folder is a template for `dagfleet init`, so nothing is written into it.
-const env = { ...process.env, DAGFLEET_DAGS: "examples/quickstart/dags", DAGFLEET_HOME: ".dagfleet" };
-env.PYTHONDONTWRITEBYTECODE = "1";
+const USUAL_PORT = 8420;
+const DAYS = 20;
 
-function dagfleet(...args) {
-  console.log(`\n${styleText("cyan", `$ dagfleet ${args.join(" ")}`)}`);
-  const { status } = spawnSync(process.execPath, [CLI, ...args], { env, stdio: "inherit" });
-  if (status !== 0) process.exit(status ?? 1);
+async function freePort() {
+  const probe = createServer().listen(USUAL_PORT, "127.0.0.1");
+  const isFree = await once(probe, "listening").then(
+    () => true,
+    () => false,
+  );
+  await once(probe.close(), "close");
+  return isFree ? USUAL_PORT : 0;
 }
 
-console.log("The quickstart example, in examples/quickstart. Its shops and orders are made-up sample data.");
-dagfleet("list");
-dagfleet("show", "best_sellers");
-dagfleet("run");
-const dags = JSON.parse(execFileSync(process.execPath, [CLI, "list", "--json"], { env, encoding: "utf8" }));
-for (const { dag_id, fleet } of dags) dagfleet("logs", dag_id, fleet ? "announce" : "report");
-console.log("\nTo make it your own: npm link, then dagfleet init ../my-project --template quickstart");
+const folder = copyOfDemo();
+// The signal must not end this process before the server, whose folder it then removes.
+const stopped = Promise.race(["SIGINT", "SIGTERM", "SIGHUP"].map((signal) => once(process, signal)));
+const server = await serve(folder, process.env.DAGFLEET_PORT ?? (await freePort()));
+let isStopping = false;
+stopped.then(() => {
+  isStopping = true;
+  server.stop();
+});
+
+console.log(`Serving a made-up chain of shops. Running its last ${DAYS} days...`);
+try {
+  await fillHistory(server, DAYS);
+  await startRuns(server);
+  console.log(`
+Sign in:  ${styleText("cyan", server.link)}
+
+Its files are a copy of examples/demo. Edit or break one, and watch:
+  ${folder}/dags
+
+Ctrl-C stops the server and removes the copy. To keep one: npm link, then dagfleet init ../my-project --template demo`);
+} catch (error) {
+  if (!isStopping) throw error;
+}
+const { status, log } = await server.ended;
+if (!isStopping && status !== 0) {
+  console.error(log);
+  process.exitCode = 1;
+}

@@ -44,6 +44,8 @@ export interface ReadOptions {
   enabled?: boolean;
   exact?: boolean;
   every?: Refresh;
+  /** Milliseconds between readings, for what changes with no event. */
+  poll?: number;
   /** Shows the last answer while that for a new input loads, as when a filter is typed. */
   keepPrevious?: boolean;
 }
@@ -52,13 +54,14 @@ export interface ReadOptions {
 export function useApi<P extends PathOf<"get">>(
   path: P,
   input: Input<"get", P>,
-  { enabled, exact, every, keepPrevious }: ReadOptions = {},
+  { enabled, exact, every, poll, keepPrevious }: ReadOptions = {},
 ): UseQueryResult<Output<"get", P>> {
   return useQuery<Output<"get", P>>({
     queryKey: [path, input, { exact }],
     queryFn: ({ signal }) => call("get", path, input, { signal, exact }),
     enabled,
     meta: { every },
+    refetchInterval: poll,
     ...(keepPrevious && { placeholderData: keepPreviousData }),
   });
 }

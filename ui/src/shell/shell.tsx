@@ -8,6 +8,7 @@ import { Loading, Notice } from "../components/status";
 import { sentence } from "../lib/format";
 import { Brand } from "./brand";
 import { CrashBoundary } from "./crash-boundary";
+import { Search } from "./search";
 import { UserMenu } from "./user-menu";
 import "./shell.css";
 
@@ -49,7 +50,8 @@ export function Shell({ me, children }: { me: Me; children: ReactNode }): ReactN
             </Link>
           ))}
         </nav>
-        <span className="connection push" data-connection={state}>
+        <Search />
+        <span className="connection wide-only" data-connection={state}>
           {CONNECTION_LABELS[state]}
         </span>
         <UserMenu me={me} />

@@ -1,0 +1,139 @@
+// Serves the demo, enlarged and with faults, and takes the README's screenshots.
+//
+//   npm run screenshots                           writes docs/images
+//   npm run screenshots -- --all DIR [PATTERN]    every view, in both themes and at two widths
+import { readFileSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { parseArgs } from "node:util";
+import { launchChromium } from "../bench/dist/chromium.js";
+import { copyOfDemo, fillHistory, SHOPS, SUPPLIERS, serve, startRuns } from "./demo.mjs";
+
+const {
+  values: options,
+  positionals: [pattern = ""],
+} = parseArgs({ options: { all: { type: "string" } }, allowPositionals: true });
+const SCREENS = { laptop: { width: 1366, height: 800 }, phone: { width: 390, height: 800 } };
+const BRANCHES = ["Airport", "Central", "Harbour", "North"];
+
+function edit(folder, file, change) {
+  const full = path.join(folder, "dags", file);
+  writeFileSync(full, change(readFileSync(full, "utf8")));
+}
+
+function enlarge(folder) {
+  edit(folder, "shops.csv", (text) => {
+    const rows = text.trim().split("\n").slice(1);
+    const branch = (name, turn) =>
+      rows.map((row, at) => {
+        const [shop, region, , , zone] = row.split(",");
+        const [, , format, till, , target] = rows[(at + 7 * (turn + 1)) % rows.length].split(",");
+        return `${[shop + name, region, format, till, zone, target].join(",")}\n`;
+      });
+    return text + BRANCHES.flatMap(branch).join("");
+  });
+}
+
+async function spoil(folder, server) {
+  edit(folder, "reports.yml", (text) => text.replace("dependencies: [write]", "dependencies: [wirte]"));
+  edit(folder, "suppliers.csv", (text) => `${text.split("\n").slice(0, 4).join("\n")}\n`);
+  await server.until("/config", ({ errors, held }) => errors > 0 && held.length > 0);
+}
+
+/** By name: an address, and what to do there. */
+function views(run) {
+  const fleet = `/fleets/${encodeURIComponent(SHOPS)}`;
+  const click = (page, name) => page.getByRole("button", { name, exact: true }).first().click();
+  return {
+    run: [`/runs/${run.run_id}`],
+    overview: ["/"],
+    fleet: [fleet],
+    task: [`/runs/${run.run_id}/tasks/product.forecast/0`],
+    dag: ["/dags/sales_report"],
+    search: ["/", (page) => page.getByRole("combobox", { name: "Search" }).pressSequentially("lis")],
+    held: [`/fleets/${encodeURIComponent(SUPPLIERS)}`, (page) => click(page, "Review")],
+    selected: [`${fleet}?state=failed`, (page) => page.getByLabel("Select all").check()],
+    backfill: [
+      fleet,
+      (page) =>
+        page
+          .getByLabel("Select all")
+          .check()
+          .then(() => click(page, "Backfill")),
+    ],
+    "add-row": [
+      `${fleet}?add=row`,
+      (page) =>
+        page
+          .getByLabel("shop", { exact: true })
+          .last()
+          .fill("São Paulo")
+          .then(() => click(page, "Review")),
+    ],
+    "edit-row": [
+      `${fleet}?edit=Lisbon`,
+      (page) =>
+        page
+          .getByLabel("target")
+          .fill("5200")
+          .then(() => click(page, "Review")),
+    ],
+    config: ["/config"],
+    dags: ["/dags?q=kiosk"],
+    runs: ["/runs"],
+    pools: ["/pools"],
+    "rate-limits": ["/rate-limits"],
+    workers: ["/workers"],
+    audit: ["/audit"],
+    "not-found": ["/fleets/nothing"],
+    "sign-in": [
+      "/?token=stale",
+      (page) =>
+        page
+          .context()
+          .clearCookies()
+          .then(() => page.goto("/?token=stale")),
+    ],
+  };
+}
+
+async function shoot(browser, server, [address, act], viewport, files) {
+  const page = await browser.newPage({ viewport, baseURL: server.url, reducedMotion: "reduce" });
+  await page.request.get(server.link);
+  await page.goto(address);
+  await act?.(page);
+  await page.locator("h1").waitFor();
+  await page.waitForTimeout(700);
+  await page.waitForFunction(() => !document.querySelector(".loading, .spinner"));
+  for (const [colorScheme, file] of Object.entries(files)) {
+    await page.emulateMedia({ colorScheme });
+    await page.screenshot({ path: file });
+    console.log(file);
+  }
+  await page.close();
+}
+
+const folder = copyOfDemo();
+enlarge(folder);
+const server = await serve(folder, 0);
+const browser = await launchChromium();
+try {
+  await fillHistory(server, 20);
+  await spoil(folder, server);
+  const run = await startRuns(server);
+  await server.until(`/runs/${run.run_id}`, ({ counts }) => counts.success > 40);
+  const all = views(run);
+  if (options.all) {
+    for (const [name, view] of Object.entries(all).filter(([each]) => new RegExp(pattern).test(each))) {
+      for (const [screen, viewport] of Object.entries(SCREENS)) {
+        const file = (theme) => path.join(options.all, `${name}-${screen}-${theme}.png`);
+        await shoot(browser, server, view, viewport, { light: file("light"), dark: file("dark") });
+      }
+    }
+  } else {
+    for (const [name, theme] of Object.entries({ run: "dark", fleet: "light", overview: "light" }))
+      await shoot(browser, server, all[name], SCREENS.laptop, { [theme]: `docs/images/${name}.png` });
+  }
+} finally {
+  await browser.close();
+  await server.stop();
+}

@@ -1,0 +1,73 @@
+import type { ReactNode } from "react";
+import { useApi } from "../../api/queries";
+import { SearchInput } from "../../components/field";
+import { FilterSelect } from "../../components/filter-select";
+import { Page } from "../../components/page";
+import { PageLinks } from "../../components/page-links";
+import { Empty, Loaded } from "../../components/status";
+import { plural } from "../../lib/format";
+import { useDebounced } from "../../lib/hooks";
+import { STATE_LABELS } from "../../lib/states";
+import { setUrlParams, useUrlParams } from "../../lib/url-state";
+import { DagTable } from "./dag-table";
+import { chosen, FilterChip, NoMatch } from "./filters";
+
+const STATES = ["failed", "running", "queued", "success", "none"] as const;
+const STATUSES = ["active", "paused", "retired"];
+
+export function DagsPage(): ReactNode {
+  const params = useUrlParams();
+  const text = params.get("q") ?? "";
+  const status = params.get("status");
+  const query = {
+    q: useDebounced(text) || undefined,
+    tag: params.getAll("tag"),
+    last_state: chosen(params, "state", STATES),
+    in_fleet: params.has("in_fleet") ? params.get("in_fleet") === "true" : undefined,
+    paused: status === "paused" || status === "active" ? status === "paused" : undefined,
+    retired: status === "retired",
+    cursor: params.get("cursor") ?? undefined,
+    limit: 50,
+  };
+  const dags = useApi("/dags", { query }, { keepPrevious: true, every: 2000 });
+  return (
+    <Page title="DAGs" facts={dags.data && <span role="status">{plural(dags.data.total, "DAG")}</span>}>
+      <div className="row">
+        <SearchInput
+          label="Filter by id, tag or row value"
+          value={text}
+          onChange={(q) => setUrlParams({ q, cursor: undefined })}
+        />
+        <FilterSelect
+          name="state"
+          label="Latest run"
+          choices={STATES.map((state) => [state, STATE_LABELS[state].toLowerCase()])}
+        />
+        <FilterSelect name="status" label="Status" choices={STATUSES.map((each) => [each, each])} />
+        <FilterSelect
+          name="in_fleet"
+          label="In a fleet"
+          choices={[
+            ["true", "yes"],
+            ["false", "no"],
+          ]}
+        />
+        <FilterChip name="tag" label="Tag" />
+      </div>
+      <Loaded query={dags}>
+        {({ items, next_cursor }) =>
+          items.length === 0 ? (
+            <div className="card">
+              {params.size > 0 ? <NoMatch what="DAGs" /> : <Empty title="No DAGs yet" />}
+            </div>
+          ) : (
+            <>
+              <DagTable dags={items} />
+              <PageLinks next={next_cursor} />
+            </>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}
