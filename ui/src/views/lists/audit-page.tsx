@@ -5,7 +5,7 @@ import { printExact } from "../../api/client";
 import { useApi } from "../../api/queries";
 import type { AuditEntry } from "../../api/types";
 import { Page } from "../../components/page";
-import { PageLinks } from "../../components/page-links";
+import { Pager } from "../../components/pager";
 import { Empty, Loaded } from "../../components/status";
 import { type Column, Table } from "../../components/table";
 import { Time } from "../../components/time";
@@ -90,7 +90,7 @@ export function AuditPage(): ReactNode {
           ) : (
             <>
               <Table label="Audit log" columns={COLUMNS} items={items} keyOf={({ id }) => id} />
-              <PageLinks next={next_cursor} />
+              <Pager next={next_cursor} firstLabel="Newest" nextLabel="Older" />
             </>
           )
         }

@@ -3,7 +3,7 @@ import { useApi } from "../../api/queries";
 import { SearchInput } from "../../components/field";
 import { FilterSelect } from "../../components/filter-select";
 import { Page } from "../../components/page";
-import { PageLinks } from "../../components/page-links";
+import { Pager } from "../../components/pager";
 import { Empty, Loaded } from "../../components/status";
 import { plural } from "../../lib/format";
 import { useDebounced } from "../../lib/hooks";
@@ -63,7 +63,7 @@ export function DagsPage(): ReactNode {
           ) : (
             <>
               <DagTable dags={items} />
-              <PageLinks next={next_cursor} />
+              <Pager next={next_cursor} firstLabel="First page" nextLabel="Next page" />
             </>
           )
         }

@@ -4,7 +4,7 @@ import { useApi } from "../../api/queries";
 import type { Run } from "../../api/types";
 import { FilterSelect } from "../../components/filter-select";
 import { Page } from "../../components/page";
-import { PageLinks } from "../../components/page-links";
+import { Pager } from "../../components/pager";
 import { StateBadge } from "../../components/state";
 import { Empty, Loaded } from "../../components/status";
 import { type Column, Table } from "../../components/table";
@@ -70,7 +70,7 @@ export function RunsPage(): ReactNode {
           ) : (
             <>
               <Table label="Runs" columns={COLUMNS} items={items} keyOf={({ run_id }) => run_id} />
-              <PageLinks next={next_cursor} />
+              <Pager next={next_cursor} firstLabel="Newest" nextLabel="Older" />
             </>
           )
         }
