@@ -11,6 +11,7 @@ import { fileURLToPath } from "node:url";
 const CLI = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
 const EXAMPLE = fileURLToPath(new URL("../examples/demo", import.meta.url));
 const HOUR_MS = 3_600_000;
+const PATIENCE_MS = 180_000;
 
 export const SHOPS = "shop_${{ row.shop | lower }}";
 export const SUPPLIERS = "prices_${{ row.supplier }}";
@@ -48,7 +49,8 @@ export async function serve(folder, port) {
     return response.json();
   };
   const until = async (route, isMet) => {
-    while (!isMet(await call(route))) await sleep(200);
+    for (const deadline = Date.now() + PATIENCE_MS; !isMet(await call(route)); await sleep(200))
+      if (Date.now() > deadline) throw new Error(`Gave up waiting for ${route} to meet ${isMet}`);
   };
   const stop = () => {
     child.kill("SIGINT");
