@@ -10,5 +10,6 @@ export const SCENARIOS: readonly Scenario[] = [
   await import("./loading.js"),
   await import("./first-run.js"),
   await import("./service.js"),
+  await import("./ui-fleet.js"),
   await import("./floors.js"),
 ].flatMap((file): Scenario[] => file.default);

@@ -19,14 +19,16 @@ const ON = { is_paused_upon_creation: false };
 const FAR_OFF = { ...ON, start_date: "2999-01-01" };
 const EDITS = 5;
 
-interface Server {
+export interface Server {
   readonly process: Started;
+  readonly signInLink: string;
   get(route: string): Promise<unknown>;
+  post(route: string, body: object): Promise<unknown>;
   /** One number, read from the database file. */
   ask(sql: string): number;
 }
 
-async function serve(folder: string): Promise<Server> {
+export async function serve(folder: string): Promise<Server> {
   const url = `http://127.0.0.1:${await freePort()}`;
   const [command, options] = dagfleet(folder, "serve", "--port", new URL(url).port);
   const process = await start(command, { ...options, env: { ...options.env, DAGFLEET_TOKEN: TOKEN } });
@@ -36,6 +38,8 @@ async function serve(folder: string): Promise<Server> {
   return {
     process,
     get: (route) => requestJson(`${url}/api/v1${route}`, undefined, TOKEN),
+    post: (route, body) => requestJson(`${url}/api/v1${route}`, body, TOKEN),
+    signInLink: `${url}/?token=${TOKEN}`,
     ask: (sql) => database.prepare(sql).pluck().get() as number,
   };
 }
