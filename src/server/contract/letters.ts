@@ -21,6 +21,19 @@ export const TASK_LETTERS = {
   removed: "x",
 } as const satisfies Record<TaskState, string>;
 
+/** The first that a set of instances has stands for them all. */
+export const BY_URGENCY: readonly TaskState[] = [
+  "failed",
+  "running",
+  "up_for_retry",
+  "up_for_reschedule",
+  "upstream_failed",
+  "pending",
+  "success",
+  "skipped",
+  "removed",
+];
+
 export function legend(letters: Readonly<Record<string, string>>): string {
   return Object.entries(letters)
     .map(([state, letter]) => `${letter} ${state}`)

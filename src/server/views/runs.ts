@@ -2,19 +2,7 @@ import type { TaskState } from "../../model/states.js";
 import { isoTime } from "../../model/time.js";
 import type { ListedRun } from "../../store/history.js";
 import type * as api from "../contract/index.js";
-
-/** The first that a set of instances has stands for them all. */
-const BY_URGENCY: readonly TaskState[] = [
-  "failed",
-  "running",
-  "up_for_retry",
-  "up_for_reschedule",
-  "upstream_failed",
-  "pending",
-  "success",
-  "skipped",
-  "removed",
-];
+import { BY_URGENCY } from "../contract/letters.js";
 
 export function moreUrgent(one: TaskState | undefined, other: TaskState): TaskState {
   return one !== undefined && BY_URGENCY.indexOf(one) < BY_URGENCY.indexOf(other) ? one : other;

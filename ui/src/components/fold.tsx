@@ -1,5 +1,5 @@
 import { ChevronRight } from "lucide-react";
-import type { ComponentProps, ReactNode } from "react";
+import { type ComponentProps, type ReactNode, useMemo } from "react";
 import { useUrlState } from "../lib/url-state";
 import "./virtual-grid.css";
 
@@ -17,8 +17,6 @@ export function FoldButton({
 }
 
 export interface Folds {
-  /** Changes when any group opens or folds. */
-  readonly key: string;
   isOpen(id: string): boolean;
   toggle(id: string): void;
 }
@@ -26,11 +24,12 @@ export interface Folds {
 /** Which groups are open. The address lists those that differ from the usual. */
 export function useFolds(usuallyOpen: boolean): Folds {
   const [listed, setListed] = useUrlState(usuallyOpen ? "fold" : "open");
-  const ids = new Set(listed.split(",").filter(Boolean));
-  return {
-    key: `${usuallyOpen} ${listed}`,
-    isOpen: (id) => ids.has(id) !== usuallyOpen,
-    toggle: (id) =>
-      setListed((ids.has(id) ? [...ids].filter((each) => each !== id) : [...ids, id]).join(",")),
-  };
+  return useMemo(() => {
+    const ids = new Set(listed.split(",").filter(Boolean));
+    return {
+      isOpen: (id) => ids.has(id) !== usuallyOpen,
+      toggle: (id) =>
+        setListed((ids.has(id) ? [...ids].filter((each) => each !== id) : [...ids, id]).join(",")),
+    };
+  }, [listed, setListed, usuallyOpen]);
 }

@@ -26,10 +26,14 @@ export function ValueText({ value }: { value: unknown }): ReactNode {
   return <pre className="value-text">{text}</pre>;
 }
 
+/** A list is not one, and nor is a number that keeps its digits. */
+export function isMapping(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && Object.getPrototypeOf(value) === Object.prototype;
+}
+
 /** The columns of a row or the keys of a conf. A row may also be one bare value. */
 export function valueProperties(value: unknown): Property[] {
-  const isMapping = value !== null && Object.getPrototypeOf(value) === Object.prototype;
-  return Object.entries(isMapping ? (value as object) : { value }).map(([name, part]) => [
+  return Object.entries(isMapping(value) ? value : { value }).map(([name, part]) => [
     name,
     <ValueText key={name} value={part} />,
   ]);
