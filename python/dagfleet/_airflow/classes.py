@@ -68,7 +68,11 @@ class Blueprint:
 def _find(path: str) -> Callable[..., object]:
     decorator = TASK_DECORATOR.fullmatch(path)
     if decorator is None:
-        return find_callable({"path": path_here(path)})
+        try:
+            return find_callable({"path": path_here(path)})
+        except Refusal as refusal:
+            message = str(refusal).replace("has no function", "has no")
+            raise Refusal(message, refusal.missing, refusal.among) from None
     found: Callable[..., object] | None = getattr(task, decorator[1], None)
     if found is None:
         raise Refusal(f"Neither Airflow nor any installed provider has the decorator task.{decorator[1]}")

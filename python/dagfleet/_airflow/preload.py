@@ -2,10 +2,11 @@
 
 from importlib import import_module
 
+from .._runner import context, macros, rare_values
 from . import entry, execution
 from .versions import DAG, IS_AIRFLOW_2, BaseOperator, Connection, task
 
-__all__ = ["entry", "execution"]
+__all__ = ["context", "entry", "execution", "macros", "rare_values"]
 
 import_module("airflow.sensors.base" if IS_AIRFLOW_2 else "airflow.sdk.bases.sensor")
 # Each of these has Airflow load more of itself: its providers' list, its ORM's classes, and Jinja.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from types import ModuleType
 
 from .._runner import turn
 from .._runner.values import decode
@@ -27,7 +28,7 @@ class Rendering:
         self._field = ""
         # Until then, all that the class knows is its arguments.
         self._has_context = False
-        self._finished = {name: _texts_in(value, set(), set()) for name, value in arguments.items()}
+        self._finished = {name: _texts_in(value) for name, value in arguments.items()}
         self._walk_fields = operator._do_render_template_fields
         self._walk_value = operator.render_template
 
@@ -62,17 +63,19 @@ class Rendering:
         request = {"for": "rendering", "field": self._field, "text": content, "hasContext": self._has_context}
         rendered = decode(ask_worker(request))
         # A class may have its fields rendered again as it runs.
-        _texts_in(rendered, finished, set())
+        finished |= _texts_in(rendered)
         return content if rendered == content else rendered
 
 
-def _texts_in(value: object, found: set[str], seen: set[int]) -> set[str]:
-    if isinstance(value, str):
-        found.add(value)
-    elif id(value) not in seen:
-        seen.add(id(value))
-        for part in _parts_of(value):
-            _texts_in(part, found, seen)
+def _texts_in(value: object) -> set[str]:
+    found, seen, waiting = set(), set(), [value]
+    while waiting:
+        part = waiting.pop()
+        if isinstance(part, str):
+            found.add(part)
+        elif id(part) not in seen:
+            seen.add(id(part))
+            waiting += _parts_of(part)
     return found
 
 
@@ -81,4 +84,5 @@ def _parts_of(value: object) -> Iterable[object]:
         return value.values()
     if isinstance(value, (list, tuple, set)):
         return value
-    return () if callable(value) else getattr(value, "__dict__", {}).values()
+    is_code = callable(value) or isinstance(value, ModuleType)
+    return () if is_code else getattr(value, "__dict__", {}).values()

@@ -1,8 +1,13 @@
 import { type Arg, type ArgLeaf, isArgLeaf, leavesOf, type TemplateArg } from "../../model/arg.js";
 import type { Attempt } from "../../model/attempt.js";
 import { UserError } from "../../model/user-error.js";
-import { entriesOf, itemsOf, mappingOf, mergeMappings, type Value } from "../../model/value.js";
-import { chosenByRow, classArguments, describeRowChoice } from "../../operators/foreign/arguments.js";
+import { entriesOf, itemsOf, mappingOf, mergeMappings, tagOf, type Value } from "../../model/value.js";
+import {
+  chosenByRow,
+  classArguments,
+  describeRowChoice,
+  MAY_BE_CODE,
+} from "../../operators/foreign/arguments.js";
 import { type Language, languageOf, shellScriptIn } from "../../operators/foreign/languages.js";
 import type {
   OperatorArguments,
@@ -82,6 +87,8 @@ export class ForeignArguments {
   async #add(name: string, arg: Arg, written: ReadonlySet<string>): Promise<void> {
     const isTemplated = this.#class.templateFields.includes(name);
     const outside = textsIn(arg).filter((text) => !written.has(text));
+    if (this.#isMappedOverRow(name) && outside.some((text) => !PLAIN_WORD.test(text)))
+      throw new UserError(`"${name}" is code, so each item that a row gives for it must be a plain word`);
     for (const leaf of leavesOf(arg))
       if (leaf.$ === "output" || leaf.$ === "lanes")
         for (const text of textsIn(await this.args.fill(name, leaf, unreachable))) outside.push(text);
@@ -92,6 +99,17 @@ export class ForeignArguments {
     if (value === undefined) return;
     const under = this.plan.task.decorator && name === "op_kwargs" ? this.resolved[name] : undefined;
     this.resolved[name] = under === undefined ? value : mergeMappings<ResolvedLeaf>(under, value);
+  }
+
+  /** For code that the compiler could not tell by its name, and so has not held to an enum. */
+  #isMappedOverRow(name: string): boolean {
+    const { expansion } = this.plan.task;
+    const items = expansion?.kind === "product" && expansion.inputs.find(([input]) => input === name)?.[1];
+    return (
+      tagOf(items) === "template" &&
+      !MAY_BE_CODE.test(name) &&
+      isCode(languageOf(name, this.#class, this.#args))
+    );
   }
 
   /** The compiler could not tell that the name of a file is a template. */
@@ -114,8 +132,11 @@ export class ForeignArguments {
       given === shellScriptIn(this.#args) ? "command" : languageOf(name, this.#class, this.#args);
     const outside = await templates.outsideTexts(template, language === "command");
     this.#isGivenTag ||= holdsTag(outside);
-    if (language === undefined) for (const text of outside) this.#noteOutside(text, name);
-    return this.#render(template, language);
+    const value = await this.#render(template, language);
+    // A whole list or mapping from outside may be pasted a part at a time.
+    const parts = outside.length > 0 && typeof value !== "string" ? textsIn(value) : [];
+    if (language === undefined) for (const text of [...outside, ...parts]) this.#noteOutside(text, name);
+    return value;
   }
 
   /** A class may build a field from its arguments, and we cannot tell which part of it is then whose. */
