@@ -3,7 +3,7 @@ import path from "node:path";
 import type { Capacity } from "../core/dispatch/capacity.js";
 import { type BrokerAddress, brokerAddress } from "../execute/broker/address.js";
 import { DEFAULT_LIMITS, type Limits } from "../model/limits.js";
-import { databaseUrl, withoutPassword } from "../store/postgres/url.js";
+import { databaseUrl, withoutSecrets } from "../store/postgres/url.js";
 import { type Bucket, copyFolder, isBucketUrl, parseBucket } from "./bucket-address.js";
 import { CONFIG_FILE, readConfigFile, wholeNumber } from "./config-file.js";
 import type { ServerSettings } from "./server-settings.js";
@@ -98,8 +98,11 @@ export function loadSettings(flags: Flags, env: Env = process.env, cwd = process
 export function hideDatabasePassword(env: NodeJS.ProcessEnv): void {
   if (!env.DAGFLEET_DB) return;
   // The rest stays, so that a task which calls dagfleet does not turn to an SQLite database unawares.
-  const url = URL.canParse(env.DAGFLEET_DB) ? new URL(env.DAGFLEET_DB) : undefined;
-  env.DAGFLEET_DB = url?.hash === "" ? withoutPassword(url.href) : "hidden";
+  try {
+    env.DAGFLEET_DB = withoutSecrets(databaseUrl(env.DAGFLEET_DB));
+  } catch {
+    env.DAGFLEET_DB = "not a URL";
+  }
 }
 
 function folderOf(dags: string): string {

@@ -23,7 +23,11 @@ export class Failures {
 
   /** Oldest first. */
   runsSince(since: number): Promise<{ id: string; dagId: string }[]> {
-    return this.failedRuns(since).select(["id", "dag_id as dagId"]).orderBy("ended_at").execute();
+    return this.failedRuns(since)
+      .select(["id", "dag_id as dagId"])
+      .orderBy("ended_at")
+      .orderBy("serial")
+      .execute();
   }
 
   /** Latest first: up to `limit` task instances, tolerated ones too, and as many runs that were cut short. */
@@ -37,6 +41,10 @@ export class Failures {
       .where("tasks.state", "=", FAILED)
       .where("tasks.ended_at", ">=", since)
       .orderBy("tasks.ended_at", "desc")
+      .orderBy("run", "desc")
+      .orderBy("task_id", "desc")
+      .orderBy("lane", "desc")
+      .orderBy("map_index", "desc")
       .limit(limit)
       .$castTo<Failure>()
       .execute();
@@ -45,6 +53,7 @@ export class Failures {
       .select(["id as runId", "dag_id as dagId", "ended_at as endedAt", error("error")])
       .where("error", "is not", null)
       .orderBy("ended_at", "desc")
+      .orderBy("serial", "desc")
       .limit(limit)
       .$castTo<Failure>()
       .execute();

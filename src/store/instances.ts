@@ -64,6 +64,8 @@ export class Instances {
           sql<number>`cast(coalesce(sum(ended_at - started_at), 0) as bigint)`.as("milliseconds"),
         ])
         .groupBy(["task_id", "state"])
+        .orderBy("task_id")
+        .orderBy("state")
         .execute();
       for (const row of rows) summaries.push(row);
       if (!last) return summaries;
@@ -82,6 +84,7 @@ export class Instances {
           .where("lane_index", ">=", first)
           .where("lane_index", "<", first + COUNTED_PER_QUERY)
           .groupBy("state")
+          .orderBy("state")
           .execute();
         if (rows.length === 0) break;
         for (const row of rows) counts.push({ id, ...row });
@@ -137,6 +140,7 @@ export class Instances {
       .where("lane", ">=", first)
       .where("lane", "<=", last)
       .groupBy("state")
+      .orderBy("state")
       .execute();
     return new Map(rows.map(({ state, lanes }) => [state, JSON.parse(`[${lanes}]`)]));
   }

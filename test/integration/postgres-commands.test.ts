@@ -12,14 +12,13 @@ const FILES = {
   "dags/rows.csv": "name\nb\nA\nc\n",
   "dags/fleet.yml": `
 row_\${{ row.name }}:
-  for_each: { csv: rows.csv }
+  for_each: { rows: rows.csv, key: name }
   tasks:
     Work: { run: "echo {{ var.value.greeting }}; head -c 2500000 /dev/zero | tr '\\\\0' x | fold -w 99", outlets: ["s3://b/k"] }
+    check: { task_group_name: each, run: "test \${{ item.k }} = b", retries: 1, retry_delay: 0 }
   task_groups:
     each:
       for_each: { rows: [{ k: b }, { k: A }], key: k, as: item }
-      tasks:
-        check: { run: "test \${{ item.k }} = b", retries: 1, retry_delay: 0 }
 `,
 };
 
@@ -34,7 +33,7 @@ async function allAnswers(server, run_id) {
     const { status, text } = await server.get(
       path.replace(/\{(\w+)\}/g, (_, key) => encodeURIComponent(params[key])),
     );
-    expect(status, `${path}: ${text}`).toBeLessThan(500);
+    expect(status, `${path}: ${text}`).toBeOneOf(name === "getOutput" ? [200, 404] : [200]);
     answers[name] = [status, text.replace(/"(now|since)":"[^"]*"/g, "")];
   }
   return answers;
@@ -47,6 +46,7 @@ test("db copy moves a history whole, and it reads, grows and is pruned as before
   expect((await copy()).stderr).toContain("there is no database");
   await project.run("variables", "set", "greeting", "hello");
   const before = await startServer(project);
+  expect((await before.get("/config")).json.diagnostics).toEqual([]);
   const ids = [];
   for (const dag of ["row_b", "row_A", "row_A"])
     ids.push((await before.post(`/dags/${dag}/runs`)).json.run_id);
@@ -61,7 +61,7 @@ test("db copy moves a history whole, and it reads, grows and is pruned as before
   sqlite.exec("insert into variables values ('z', 'z'), ('zz', 'z')");
   await project.run("runs", "--db", db);
   await postgres.query("alter table variables add constraint breaks check (name <> 'zz')", [], db);
-  expect((await copy()).status).toBe(2);
+  expect((await copy()).stderr).toContain('violates check constraint "breaks"');
   expect(await postgres.query("select from runs union all select from dags", [], db)).toEqual([]);
   sqlite.exec("delete from variables where value = 'z'");
 

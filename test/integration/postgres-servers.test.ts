@@ -55,7 +55,7 @@ test("a standby answers as the leader does, and takes either's token", async () 
     ...FILES,
     "dags/rows.csv": "name\na\n",
     "dags/fleet.yml":
-      "row_${{ row.name }}:\n  for_each: { csv: rows.csv }\n  tasks:\n    t: { run: 'true' }\n",
+      "row_${{ row.name }}:\n  for_each: { rows: rows.csv, key: name }\n  tasks:\n    t: { run: 'true' }\n",
   });
   const { project, leader, standby } = cluster;
   const [atLeader, atStandby] = [callerOf(leader.as(standby.token)), callerOf(standby.as(leader.token))];

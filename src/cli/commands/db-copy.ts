@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import path from "node:path";
 import { UserError } from "../../model/user-error.js";
 import { copyHistory } from "../../project/copy-history.js";
-import { withoutPassword } from "../../store/postgres/url.js";
+import { databaseName } from "../../store/postgres/url.js";
 import type { Invocation } from "../command.js";
 import { EXIT, type ExitStatus } from "../exit.js";
 import { printAsJson, printLines } from "../output/layout.js";
@@ -19,7 +19,7 @@ export default async function copy({
     process.stderr.write(
       `To open the secrets on other machines, set DAGFLEET_SECRET_KEY to the text in ${shortPath(keyFile)}.\n`,
     );
-  const target = withoutPassword(db);
+  const target = databaseName(db);
   if (options.json) await printAsJson({ database: target, rows, files });
   else
     await printLines([

@@ -3,7 +3,7 @@ import path from "node:path";
 import { compileProject, versionOf } from "../../compile/index.js";
 import type { Dag } from "../../model/dag.js";
 import { UserError } from "../../model/user-error.js";
-import { withoutPassword } from "../../store/postgres/url.js";
+import { databaseName } from "../../store/postgres/url.js";
 import type { Settings } from "../settings.js";
 import { findTree, type GitTree, withCheckout } from "./git.js";
 import type { Earlier } from "./index.js";
@@ -31,7 +31,7 @@ export async function baselineOf(settings: Settings, against: string | undefined
 
 async function deployed(settings: Settings): Promise<Baseline> {
   const { databaseFile } = await import("../../store/sqlite.js");
-  const place = settings.db === undefined ? settings.home : withoutPassword(settings.db);
+  const place = settings.db === undefined ? settings.home : databaseName(settings.db);
   const nothing = { dags: [], caveats: [`Nothing is deployed in ${place}, so every DAG is new.`] };
   if (settings.db === undefined && !existsSync(databaseFile(settings.home))) return nothing;
   const { withStore } = await import("../open-store.js");

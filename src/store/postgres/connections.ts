@@ -1,7 +1,7 @@
 import { Socket } from "node:net";
 import pg from "pg";
 import { DatabaseFault } from "./faults.js";
-import { withoutPassword } from "./url.js";
+import { databaseName } from "./url.js";
 import { COLUMN_TYPES, toColumn } from "./values.js";
 
 const CONNECT_TIMEOUT_MS = 10_000;
@@ -73,7 +73,7 @@ export class Connections {
   readonly closed: AbortSignal = this.closing.signal;
 
   constructor(private readonly url: string) {
-    this.location = withoutPassword(url);
+    this.location = databaseName(url);
   }
 
   newPool(size: number): Pool {
