@@ -105,6 +105,20 @@ export const typescriptFanout: Workload = {
   },
 };
 
+/** As `typescriptFanout`, held back only by the workers' slots. Each item may sleep first. */
+export function wideFanout(sleepMs: number): Workload {
+  const nap = `export const nap = ({ item }: { item: number }) => new Promise((wake) => setTimeout(wake, ${sleepMs}, item));`;
+  return {
+    ...fanout,
+    describe: (size) => `${count(size)} TypeScript items${sleepMs ? ` of ${sleepMs} ms` : ""}`,
+    async write(folder, size) {
+      const work = { call: `./steps.ts#${sleepMs ? "nap" : "identity"}`, expand: { item: "+make_items" } };
+      const dags = { fanout: { max_active_tasks: size, tasks: betweenEnds("./steps.ts", size, { work }) } };
+      writeFiles(folder, { "fanout.yml": dump(dags), "steps.ts": `${TYPESCRIPT_STEPS}${nap}\n` });
+    },
+  };
+}
+
 export function typescriptLanes(stageCount = STAGES): Workload {
   const laneTasks = Array.from({ length: stageCount }, (_, before) => {
     const item = before === 0 ? "${{ row }}" : `+stage_${before}`;

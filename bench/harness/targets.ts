@@ -27,3 +27,16 @@ export function growthWithin(smaller: Measurement, larger: Measurement, times: n
     },
   };
 }
+
+/** A rate that grows at least this many times from the smaller crew to the larger. */
+export function speedUp(smaller: Measurement, larger: Measurement, times: number): Target {
+  return {
+    on: larger,
+    judge({ median }, summaryOf) {
+      const base = summaryOf(smaller);
+      if (!base) return undefined;
+      const gain = median / base.median;
+      return { target: `${gain.toFixed(2)}× the smaller, at least ${times}×`, met: gain >= times };
+    },
+  };
+}

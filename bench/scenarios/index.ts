@@ -11,5 +11,6 @@ export const SCENARIOS: readonly Scenario[] = [
   await import("./first-run.js"),
   await import("./service.js"),
   await import("./ui-fleet.js"),
+  await import("./broker.js"),
   await import("./floors.js"),
 ].flatMap((file): Scenario[] => file.default);

@@ -40,8 +40,9 @@ export function rollKeeper(store: Store, engineId: string): (workers: WorkerStat
   };
 }
 
-/** Throws if the engine that is at work seals its messages with another key. */
+/** Throws if there is no key, or the engine that is at work seals its messages with another. */
 export async function checkKey(store: Store): Promise<void> {
+  store.cipher.encrypt("", "what passes through the broker");
   const note = await store.notes.get("workers");
   if (!note || !(await store.isHeld(note.engineId))) return;
   try {

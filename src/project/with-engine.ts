@@ -6,7 +6,7 @@ import { BrokerExecutor } from "../execute/broker/broker-executor.js";
 import { LocalExecutor } from "../execute/local-executor.js";
 import { readOutput } from "../execute/stored-outputs.js";
 import type { Store } from "../store/store.js";
-import { brokerOf, rollKeeper, type Warn } from "./broker.js";
+import { brokerOf, checkKey, rollKeeper, type Warn } from "./broker.js";
 import { loadProject, requireDags } from "./load-project.js";
 import { manualRun } from "./manual-run.js";
 import { textInFile } from "./secret-files.js";
@@ -43,7 +43,10 @@ export async function withEngine<Result>(
   work: (engine: Engine) => Promise<Result>,
 ): Promise<Result> {
   if (settings.bucket) await requireDags(settings);
-  if (settings.broker) await (await import("../execute/broker/redis.js")).checkBroker(settings.broker);
+  if (settings.broker) {
+    await checkKey(store);
+    await (await import("../execute/broker/redis.js")).checkBroker(settings.broker);
+  }
   const engine = await Engine.start(engineOptions(settings, store));
   const watch = settings.broker && tellOfMissingWorkers(engine);
   return work(engine).finally(() => {

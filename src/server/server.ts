@@ -2,6 +2,7 @@ import { createServer, type Server as HttpServer, type RequestListener } from "n
 import { getRequestListener } from "@hono/node-server";
 import type { LiveRun } from "../engine/live-run.js";
 import { UserError } from "../model/user-error.js";
+import { checkKey } from "../project/broker.js";
 import type { ServerSettings } from "../project/server-settings.js";
 import type { Settings } from "../project/settings.js";
 import { engineOptions } from "../project/with-engine.js";
@@ -55,6 +56,7 @@ export class Server {
     const stopping = new AbortController();
     let service: Service | undefined;
     try {
+      if (settings.broker) await checkKey(store);
       const options = engineOptions(settings, store, (message) => log.warn({}, message));
       service = await Service.start(settings, options, log, address);
       service.onLeader(({ engine }) => engine.observe((run) => run.hasEnded && logEnd(log, run)));

@@ -29,9 +29,11 @@ export const versioned = (dag) => ({
 });
 
 export class ScriptedEngine {
-  /** Replaced to run the same tests on another database. */
+  /** Replaced to run the same tests on another database, or through a `ScriptedBroker`. */
   static newBackend = async (home) => sqliteBackend(home);
+  static startBroker = async (_store, _settings) => undefined;
 
+  private broker;
   clock = new FakeClock();
   home = mkdtempSync(path.join(tmpdir(), "dagfleet-engine-"));
   /** Attempts that have started and not finished, each with its `name`, `taskId` and `dagId`. */
@@ -55,6 +57,7 @@ export class ScriptedEngine {
   static async create(settings = {}) {
     const rig = new ScriptedEngine(settings);
     rig.store = await Store.open(await ScriptedEngine.newBackend(rig.home));
+    rig.broker = await ScriptedEngine.startBroker(rig.store, settings);
     await rig.boot();
     return rig;
   }
@@ -99,6 +102,9 @@ export class ScriptedEngine {
         };
       },
     };
+    const { createExecutor } = options;
+    if (this.broker)
+      options.createExecutor = (listener, id) => this.broker.createExecutor(listener, id, createExecutor);
     if (this.settings.serve) {
       this.catalog = new Catalog(this.store);
       this.control = new Control(this.store, this.clock);
@@ -160,6 +166,7 @@ export class ScriptedEngine {
         do await setImmediate();
         while (this.engine.driver.loop.state === "stepping" && this.store.isShared);
       }
+      if (await this.broker?.settle()) this.activity++;
     }
   }
 
@@ -248,6 +255,7 @@ export class ScriptedEngine {
 
   async dispose() {
     await (this.leader ?? this.engine).stop();
+    await this.broker?.stop();
     await this.store.close();
     rmSync(this.home, { recursive: true });
   }

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { hostname } from "node:os";
-import type { Attempt } from "../../model/attempt.js";
+import type { Attempt, Outcome } from "../../model/attempt.js";
+import { HeldResults } from "../held-results.js";
 import type { Worker } from "../worker.js";
 import { type Broker, Exchange, type Party } from "./exchange.js";
 import { Client, HeldAttempt, identityOf } from "./held-attempt.js";
@@ -39,6 +40,10 @@ export class BrokerWorker implements Party {
   readonly #running = new Set<HeldAttempt>();
   readonly #asking = new Map<number, HeldAttempt>();
   readonly #onIdle: (() => void)[] = [];
+  readonly #results = new HeldResults<[HeldAttempt, Outcome]>(
+    () => this.worker.queued,
+    ([held, outcome]) => held.finish(outcome),
+  );
   #taken = 0;
   #tokenCount = 0;
   #state: "working" | "draining" | "leaving" = "working";
@@ -206,7 +211,7 @@ export class BrokerWorker implements Party {
     this.#taken -= slots;
     client.counted -= slots;
     // A task fails when its questions are refused, but that is no fault of its own.
-    held.finish(held.isCancelled && outcome.kind === "failed" ? { kind: "lost" } : outcome);
+    this.#results.add([held, held.isCancelled && outcome.kind === "failed" ? { kind: "lost" } : outcome]);
     this.#review();
   }
 
