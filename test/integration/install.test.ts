@@ -51,6 +51,11 @@ async function installAndRun(source, ...flags) {
   await dagfleet("init");
   expect(readdirSync(project)).toEqual(expect.arrayContaining([".gitignore", "dagfleet.config.yml", "dags"]));
   expect(existsSync(path.join(project, "node_modules/dagfleet/schema/dagfleet.schema.json"))).toBe(true);
+  expect(readdirSync(path.join(project, "node_modules/dagfleet/dist/ui"))).toEqual([
+    "LICENSES.txt",
+    "assets",
+    "index.html",
+  ]);
   expect(await dagfleet("run")).toContain("3 runs: 3 success, 0 failed");
 
   const shipped = JSON.parse(await dagfleet("init", "--template", "--json")).map(({ name }) => name);

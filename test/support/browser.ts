@@ -49,13 +49,14 @@ export async function openPage(server, path = "/", { token = server.token, allow
 }
 
 /** Runs axe on what the page shows, in both themes, and fails on anything serious or critical. */
-export async function expectAccessible(page) {
+export async function expectAccessible(page, within = "html") {
   if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
   for (const colorScheme of ["dark", "light"]) {
     await page.emulateMedia({ colorScheme });
     // Only the colours differ between the themes.
     const only = colorScheme === "dark" ? { runOnly: ["color-contrast", "link-in-text-block"] } : {};
-    const { violations } = await page.evaluate((options) => window.axe.run(options), {
+    const { violations } = await page.evaluate((options) => window.axe.run(options.within, options), {
+      within,
       resultTypes: ["violations"],
       ...only,
     });

@@ -74,7 +74,7 @@ export function HeatMap({ rows, shapes, sort, selection }: HeatMapProps): ReactN
   const keyColumn = shapes.find(({ isKey }) => isKey);
   const others = useMemo(() => shapes.filter((shape) => shape !== keyColumn), [shapes, keyColumn]);
   const widths = {
-    "--key": `${widthOf((keyColumn?.length ?? 8) + 4, 120, 280)}px`,
+    "--key": `${widthOf((keyColumn?.length ?? 8) + 6, 130, 300)}px`,
     "--columns":
       others
         .map(({ length }) => `minmax(${widthOf(length, 60, 260)}px, ${widthOf(length, 60, 400)}fr)`)

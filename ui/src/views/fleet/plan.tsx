@@ -52,5 +52,5 @@ function Difference({ kind, before, after }: Change): ReactNode {
 
 /** A long form would hide it. */
 function reveal(element: HTMLElement | null): void {
-  element?.scrollIntoView({ block: "nearest" });
+  element?.scrollIntoView({ block: "center" });
 }

@@ -69,11 +69,10 @@ export function sorted(rows: readonly FleetRow[], columns: readonly string[], so
   // As text, -5 would come before -10, and 1.5 before 1.25.
   const isNumeric = entries.every(({ value }) => !Number.isNaN(Number(value)));
   const sign = sort.startsWith("-") ? -1 : 1;
+  const order = (a: string | number, b: string | number): number =>
+    isNumeric ? Number(a) - Number(b) : compare(String(a), String(b));
   return entries
-    .sort(
-      (a, b) =>
-        sign * (isNumeric ? Number(a.value) - Number(b.value) : compare(String(a.value), String(b.value))),
-    )
+    .sort((a, b) => sign * order(a.value, b.value) || compare(a.row.key, b.row.key))
     .map(({ row }) => row);
 }
 

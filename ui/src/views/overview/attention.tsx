@@ -81,7 +81,8 @@ function FailureItem({ failure, fleetName }: { failure: RecentFailure; fleetName
       }
       aside={
         <span className="issue-count">
-          <b>{formatCount(count)}</b> {count === 1 ? "failure" : "failures"}
+          <b>{formatCount(count)}</b>{" "}
+          <span className="wide-only">{count === 1 ? "failure" : "failures"}</span>
         </span>
       }
     >

@@ -1,0 +1,89 @@
+import { expect, test } from "vitest";
+import { expectAccessible, openPage } from "../../support/browser.js";
+import { serveFiles } from "../../support/server.js";
+import { button, fleetPath, shownKeys, tickerFiles, tokenFor } from "./fleet-project.js";
+
+const TABLE = "symbol;region;retries;note\nAAPL;us;;\nSAP;eu;2;\n";
+const SCRIPT = "<script>alert(1)</script><img src=x onerror=alert(2)>";
+
+test("a row editor adds a row and watches its DAG run, and a script tag in it stays text", async () => {
+  const server = await serveFiles(tickerFiles(TABLE));
+  const token = await tokenFor(server, "row-editor");
+  const page = await openPage(server, "/", { token, allow: [/status of 400/] });
+  await page.getByRole("table", { name: "Fleets" }).getByRole("link", { name: "ticker_*" }).click();
+  await button(page, "Add a row").click();
+  const form = page.getByRole("dialog", { name: "Add a row" });
+  await form.getByLabel("symbol").fill("nv da");
+  await form.getByLabel("region").selectOption("us");
+  await form.getByLabel("note").fill(`=${SCRIPT}`);
+  await page.keyboard.press("Enter");
+  await form.locator("[aria-invalid=true]").waitFor();
+  expect(await form.getByLabel("symbol").getAttribute("aria-invalid")).toBe("true");
+  await expectAccessible(page);
+
+  await form.getByLabel("symbol").fill("NVDA");
+  await page.keyboard.press("Enter");
+  await form.getByText("+ Adds ticker_nvda").waitFor();
+  expect(server.project.read("dags/tickers.csv")).toBe(TABLE);
+  await page.keyboard.press("Enter");
+  const row = page.getByRole("row", { name: /NVDA/ });
+  await row.getByRole("button", { name: "Latest: success" }).waitFor();
+  expect(server.project.read("dags/tickers.csv")).toBe(`${TABLE}NVDA;us;;'=${SCRIPT}\n`);
+  expect(await row.textContent()).toContain(`=${SCRIPT}`);
+
+  await page.getByRole("combobox", { name: "Search" }).fill("onerror");
+  expect(await page.getByRole("option", { name: /ticker_nvda/ }).textContent()).toContain(SCRIPT);
+  expect(await page.locator("body script, body img[src=x]").count()).toBe(0);
+  // That is all that the role can do.
+  await page.keyboard.press("Escape");
+  expect(await page.getByRole("checkbox").count()).toBe(0);
+  expect(await page.getByRole("link", { name: "Audit" }).count()).toBe(0);
+});
+
+test("an edit that meets another's is refused, and then keeps both; a row is removed", async () => {
+  const server = await serveFiles(tickerFiles(TABLE));
+  const page = await openPage(server, `${fleetPath()}?edit=SAP`, { allow: [/status of 409/] });
+  const form = page.getByRole("dialog");
+  await form.getByLabel("note").fill("mine");
+  await button(form, "Review").click();
+  await form.getByText("~ Changes ticker_sap").waitFor();
+  const theirs = TABLE.replace("eu;2", "eu;5");
+  server.project.write({ "dags/tickers.csv": theirs });
+  await page.locator("td", { hasText: /^5/ }).waitFor();
+  await button(form, "Save the row").click();
+  await form.getByText("Nothing was written").waitFor();
+  expect(server.project.read("dags/tickers.csv")).toBe(theirs);
+
+  await button(form, "Load it again").click();
+  await form.getByText("Someone has changed this to “5”").waitFor();
+  await button(form, "Review").click();
+  await button(form, "Save the row").click();
+  await page.getByRole("cell", { name: "mine" }).waitFor();
+  expect(server.project.read("dags/tickers.csv")).toBe(TABLE.replace("eu;2;", "eu;5;mine"));
+
+  await button(page, "Edit AAPL").click();
+  await button(form, "Remove").click();
+  await form.getByText("− Retires ticker_aapl").waitFor();
+  await button(form, "Remove the row").click();
+  await expect.poll(() => shownKeys(page), { timeout: 30_000 }).toEqual(["SAP"]);
+});
+
+test("a source that cannot be written says so, and a viewer is offered no change", async () => {
+  // Its id has characters that mean something in an address.
+  const id = "n_${{ (row.n % 7) // 1 }}";
+  const yaml = `"${id}":\n  for_each: { rows: &rows [{ n: 8 }], key: n }\n  tasks: { work: { run: "true" } }\n`;
+  const server = await serveFiles({ "dags/a.yml": yaml });
+  const admin = await openPage(server, `${fleetPath(id)}?add=row`);
+  await admin.getByText("This table cannot be edited here").waitFor();
+
+  const token = await tokenFor(server, "viewer");
+  const page = await openPage(server, `${fleetPath(id)}?add=row`, { token, allow: [/status of 403/] });
+  await page.getByRole("rowheader", { name: "8" }).waitFor();
+  const offers = page
+    .getByRole("button", { name: /Add|Edit/ })
+    .or(page.getByRole("checkbox"))
+    .or(page.getByRole("dialog"));
+  expect(await offers.count()).toBe(0);
+  await page.goto("/audit");
+  await page.getByText("Your role cannot see this").waitFor();
+});
