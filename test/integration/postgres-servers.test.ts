@@ -181,3 +181,20 @@ test("a frozen `dagfleet run` loses its run to a server, and says so when it wak
   });
   expect(ran(project)).toBe("first\nfirst\nsecond\n");
 });
+
+test("servers stop when told to while the database is away", async () => {
+  const { project, leader, standby } = await twoServers({
+    "dags/gated.yml": `gated:\n  tasks:\n    t: { run: 'echo first >> "$GATES/ran"; while sleep 0.1; do echo more; done' }\n`,
+  });
+  await startGated({ project }, leader);
+  await postgres.restart({
+    async meanwhile() {
+      await leader.printed(/No new work can start/);
+      const stopped = [leader.stop("SIGINT"), standby.stop()];
+      await expect
+        .poll(() => [leader.child.exitCode, standby.child.exitCode], { timeout: 30_000 })
+        .toEqual([0, 0]);
+      await Promise.all(stopped);
+    },
+  });
+});

@@ -8,11 +8,16 @@ const CONNECT_TIMEOUT_MS = 10_000;
 const KEEP_ALIVE_AFTER_MS = 10_000;
 const CLOSE_IDLE_AFTER_MS = 60_000;
 
-/** Set whatever the server's own defaults are. A stricter `synchronous_commit` stays. */
+/**
+ * Set whatever the server's own defaults are. A stricter `synchronous_commit` stays. The planner knows nothing yet of
+ * a new run, takes it for small, and would sort all of it for each page where an index has it in order.
+ */
 const SESSION_SETTINGS = `
   set default_transaction_isolation = 'read committed';
   set idle_in_transaction_session_timeout = '10s';
   set jit = off;
+  set enable_bitmapscan = off;
+  set random_page_cost = 1.1;
   select set_config('synchronous_commit', 'on', false) where current_setting('synchronous_commit') = 'off'`;
 
 export type Row = Record<string, unknown>;
