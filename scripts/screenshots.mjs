@@ -13,7 +13,7 @@ const {
   positionals: [pattern = ""],
 } = parseArgs({ options: { all: { type: "string" } }, allowPositionals: true });
 const SCREENS = { laptop: { width: 1366, height: 800 }, phone: { width: 390, height: 800 } };
-const BRANCHES = ["Airport", "Central", "Harbour", "North"];
+const BRANCHES = ["Airport", "Harbour"];
 
 function edit(folder, file, change) {
   const full = path.join(folder, "dags", file);
@@ -120,7 +120,6 @@ try {
   await fillHistory(server, 20);
   await spoil(folder, server);
   const run = await startRuns(server);
-  await server.until(`/runs/${run.run_id}`, ({ counts }) => counts.success > 40);
   const all = views(run);
   if (options.all) {
     for (const [name, view] of Object.entries(all).filter(([each]) => new RegExp(pattern).test(each))) {
@@ -130,7 +129,7 @@ try {
       }
     }
   } else {
-    for (const [name, theme] of Object.entries({ run: "dark", fleet: "light", overview: "light" }))
+    for (const [name, theme] of Object.entries({ fleet: "light", overview: "light", run: "dark" }))
       await shoot(browser, server, all[name], SCREENS.laptop, { [theme]: `docs/images/${name}.png` });
   }
 } finally {

@@ -6,6 +6,7 @@ import { copyOfDemo, fillHistory, serve, startRuns } from "./demo.mjs";
 
 const USUAL_PORT = 8420;
 const DAYS = 20;
+const RESTOCK_EVERY_MS = 180_000;
 
 async function freePort() {
   const probe = createServer().listen(USUAL_PORT, "127.0.0.1");
@@ -31,6 +32,8 @@ console.log(`Serving a made-up chain of shops. Running its last ${DAYS} days...`
 try {
   await fillHistory(server, DAYS);
   await startRuns(server);
+  // So that there is still something to watch after the first have ended.
+  setInterval(() => server.call("/dags/restock/runs", {}).catch(() => {}), RESTOCK_EVERY_MS).unref();
   console.log(`
 Sign in:  ${styleText("cyan", server.link)}
 

@@ -34,7 +34,8 @@ export function Field({ label, note, hint, error, children }: FieldProps): React
         "aria-describedby": `${id}-about`,
       })}
       <div id={`${id}-about`} className="small" aria-live="polite">
-        {error ? <p className="field-error">{error}</p> : hint && <p className="muted">{hint}</p>}
+        {error && <p className="field-error">{error}</p>}
+        {hint && <p className="muted">{hint}</p>}
       </div>
     </div>
   );

@@ -1,7 +1,6 @@
 import { type ChangeEvent, type ReactNode, useState } from "react";
 import type { TableColumn } from "../../api/types";
 import { Field } from "../../components/field";
-import { sentence } from "../../lib/format";
 
 interface CellFieldProps {
   column: TableColumn;
@@ -26,6 +25,11 @@ function hintOf({ writable, description, pattern }: TableColumn, theirs?: string
   );
 }
 
+/** Under its own field, a message need not name the column. */
+function shortened(message: string, column: string): string {
+  return message.replace(`column "${column}": `, "").replace(`column "${column}" `, "This ");
+}
+
 /** A cell is sent as the text that was typed, and the server reads it as it would the file's. */
 export function CellField({ column, isKey, value, theirs, error, onChange }: CellFieldProps): ReactNode {
   const { name, type, required, default: preset, writable } = column;
@@ -43,7 +47,7 @@ export function CellField({ column, isKey, value, theirs, error, onChange }: Cel
       onChange(event.target.value),
   };
   return (
-    <Field label={name} note={note} hint={hintOf(column, theirs)} error={error && sentence(error)}>
+    <Field label={name} note={note} hint={hintOf(column, theirs)} error={error && shortened(error, name)}>
       {(control) => {
         if (hasLines) return <textarea {...control} {...shared} rows={3} />;
         if (!choices)
