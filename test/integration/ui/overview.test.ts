@@ -66,7 +66,7 @@ test("search and the lists are accessible, and the page says when the server is 
     ["Runs", "ticker_t11"],
     ["Capacity", "warehouse"],
     ["Rate limits", "quotes"],
-    ["Workers", "This server"],
+    ["Workers", "The server's own"],
   ]) {
     await page.getByRole("link", { name: link, exact: true }).click();
     await page.getByRole("cell", { name: text }).waitFor();

@@ -31,10 +31,7 @@ function CapacityPage({ about, children }: { about: string; children: ReactNode 
 }
 
 function Usage({ used, of }: { used: number | null; of: number }): ReactNode {
-  if (used === null)
-    return (
-      <span className="muted">{formatCount(of)} in all. Only the server that schedules knows its use</span>
-    );
+  if (used === null) return <span className="muted">{formatCount(of)} in all. No server leads</span>;
   return (
     <span className="usage">
       <span>
@@ -93,20 +90,20 @@ const RATE_COLUMNS: Column<RateLimit>[] = [
 const WORKER_COLUMNS: Column<Worker>[] = [
   {
     header: "Worker",
-    className: "strong",
-    cell: ({ id, kind }) => <span className="list-name">{kind === "local" ? "This server" : id}</span>,
+    cell: ({ id, kind, host, draining }) => (
+      <span className="row list-name">
+        <span className="strong">{host}</span>
+        <span className="muted">{kind === "local" ? "The server's own" : id}</span>
+        {draining && <StateBadge state="paused">Draining</StateBadge>}
+      </span>
+    ),
   },
   {
     header: "Tasks running",
-    width: "50%",
+    width: "40%",
     cell: ({ running, slots }) => <Usage used={running} of={slots} />,
   },
-  {
-    header: "Kind",
-    className: "number",
-    width: "15%",
-    cell: ({ kind }) => <span className="tag">{kind}</span>,
-  },
+  { header: "Queues", className: "muted", width: "20%", cell: ({ queues }) => queues?.join(", ") ?? "All" },
 ];
 
 export function PoolsPage(): ReactNode {
@@ -156,11 +153,15 @@ export function RateLimitsPage(): ReactNode {
 export function WorkersPage(): ReactNode {
   const none = (
     <Empty icon={Server} title="No workers">
-      None is connected, or this server is not the one that schedules.
+      Tasks wait until one connects. Start one with <code>dagfleet worker</code>.
     </Empty>
   );
+  const system = useApi("/system", {}, LIVE).data;
+  const leader = system?.leader
+    ? `The server on ${system.leader.host} schedules them.`
+    : "No server leads just now.";
   return (
-    <CapacityPage about="Where tasks run.">
+    <CapacityPage about={`Where tasks run. ${system ? leader : ""}`}>
       <Loaded query={useApi("/workers", {}, LIVE)}>
         {({ items }) =>
           items.length === 0 ? (
