@@ -11,6 +11,7 @@ export const SCENARIOS: readonly Scenario[] = [
   await import("./first-run.js"),
   await import("./service.js"),
   await import("./ui-fleet.js"),
+  await import("./ui-run.js"),
   await import("./broker.js"),
   await import("./floors.js"),
 ].flatMap((file): Scenario[] => file.default);

@@ -65,7 +65,7 @@ function ResolvedConfig({ dagId, source }: { dagId: string; source: Source }): R
     <>
       {from_row && <span className="wide-only">{`${from_row.origin.file}:${from_row.origin.line} · `}</span>}
       <Link href={paths.dag(dagId, { tab: "source", file, line })} title={`${file}:${line}`}>
-        <span className="wide-only">{file}</span>:{line}
+        {file}:{line}
       </Link>
     </>
   );

@@ -62,14 +62,20 @@ function readable(data: unknown): unknown {
 
 /** A compiled DAG as YAML, with each task and group under its id, so that a diff names what changed. */
 export function definitionText(definition: Record<string, unknown>): string {
-  const { tasks, groups, laneGroups, ...settings } = definition as unknown as Dag;
+  const { params, tasks, groups, laneGroups, ...settings } = definition as unknown as Dag;
   const byId = (nodes: readonly { id: string }[]): object =>
     Object.fromEntries(nodes.map(({ id, ...rest }) => [id, rest]));
   const named = tasks.map((task) =>
     task.callable ? { ...task, callable: describeCallable(task.callable) } : task,
   );
   return dump(
-    readable({ ...settings, groups: byId(groups), laneGroups: byId(laneGroups), tasks: byId(named) }),
+    readable({
+      ...settings,
+      params: Object.fromEntries(params.map(({ name, ...rest }) => [name, rest])),
+      groups: byId(groups),
+      laneGroups: byId(laneGroups),
+      tasks: byId(named),
+    }),
     { lineWidth: -1 },
   );
 }

@@ -23,10 +23,16 @@ function keysAbove(lines: readonly string[], index: number): string {
 
 /** Each change between two YAML texts, under a heading that says where it is. Undefined if they differ too much to compare. */
 export function diffLines(before: string, after: string): DiffLine[] | undefined {
-  const afterLines = after.split("\n");
+  const [beforeLines, afterLines] = [before.split("\n"), after.split("\n")];
   const patch = structuredPatch("", "", before, after, "", "", { context: 3, timeout: GIVE_UP_MS });
-  return patch?.hunks.flatMap(({ newStart, lines }): DiffLine[] => [
-    { sign: "@", text: keysAbove(afterLines, newStart - 1) || "The DAG" },
-    ...lines.map((line) => ({ sign: line[0] as DiffLine["sign"], text: line.slice(1) })),
-  ]);
+  return patch?.hunks.flatMap(({ oldStart, newStart, lines }): DiffLine[] => {
+    const first = lines.findIndex((line) => !line.startsWith(" "));
+    const where = lines[first]?.startsWith("-")
+      ? keysAbove(beforeLines, oldStart - 1 + first)
+      : keysAbove(afterLines, newStart - 1 + first);
+    return [
+      { sign: "@", text: where || "The DAG" },
+      ...lines.map((line) => ({ sign: line[0] as DiffLine["sign"], text: line.slice(1) })),
+    ];
+  });
 }

@@ -44,7 +44,9 @@ export function LaneMatrix({ view, group, matrix: { stages, items }, empty }: Ma
   const countsOf = ({ id }: Stage): StateCounts =>
     (view.stages.get(id) ?? run.lane_groups.find((inner) => inner.id === id))?.counts ?? {};
   const longestKey = items.reduce((longest, { key }) => Math.max(longest, key.length), 10);
-  const keyWidth = `min(${Math.min(longestKey, 40) * 7.5 + 48}px, 36vw)`;
+  // On a phone, the keys get what narrow stages leave over.
+  const room = `max(36vw, 100vw - ${stages.length * 34 + 64}px)`;
+  const keyWidth = `min(${Math.min(longestKey, 40) * 7.5 + 48}px, ${room})`;
   return (
     <VirtualGrid
       label={`Lanes of ${ownerOf(group.id)}`}

@@ -32,7 +32,8 @@ export default function TaskPage(props: { runId: string; taskId: string; mapInde
 
 function Task({ params, task }: { params: InstanceParams; task: TaskDetail }): ReactNode {
   const { run_id, dag_id, task_id, state } = task;
-  const run = useApi("/runs/{run_id}", { params: { run_id } }, { exact: true, every: "never" }).data;
+  // Only for its date. Without `exact` it is cached apart from the run page's reading, which must stay live.
+  const run = useApi("/runs/{run_id}", { params: { run_id } }, { every: "never" }).data;
   const graph = useApi("/runs/{run_id}/graph", { params: { run_id } }, { every: "never" }).data;
   const definition = graph?.tasks.find(({ id }) => id === task_id);
   const label = instanceLabel(task.key, task.map_index);
