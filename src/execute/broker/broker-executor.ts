@@ -20,6 +20,7 @@ const OPEN_AGAIN_MS = 1000;
 
 /** Carries out attempts on `dagfleet worker` processes. The engine gives each a free slot, so none waits in the broker. */
 export class BrokerExecutor implements Executor, Remote, Party {
+  readonly role = "engine";
   readonly remote = this;
   #exchange: Exchange | undefined;
   readonly #opening: Promise<void>;
@@ -134,7 +135,7 @@ export class BrokerExecutor implements Executor, Remote, Party {
         id,
         new RemoteWorker(exchange, id, beat, (from, told) => this.#onMessage(from, told)),
       );
-      void exchange.announce();
+      exchange.announceSoon();
       return;
     }
     worker.beat = beat;
@@ -142,8 +143,7 @@ export class BrokerExecutor implements Executor, Remote, Party {
     const isNamed = own?.session === worker.session.id;
     worker.session.heard(isNamed ? own.read : 0);
     if (beat.isLeaving) void this.#part(worker, "has stopped", isNamed);
-    else if (worker.hasJoined && !isNamed) void this.#part(worker, "had given this engine up");
-    worker.hasJoined ||= isNamed;
+    else if (beat.refused.includes(worker.session.id)) void this.#part(worker, "had given this engine up");
   }
 
   read(id: string, letter: Letter): void {

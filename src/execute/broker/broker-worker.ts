@@ -6,6 +6,7 @@ import type { Worker } from "../worker.js";
 import { type Broker, Exchange, type Party } from "./exchange.js";
 import { Client, HeldAttempt, identityOf } from "./held-attempt.js";
 import {
+  BEAT_MS,
   type Beat,
   type EngineBeat,
   GIVE_UP_BEATS,
@@ -31,10 +32,12 @@ export interface BrokerWorkerOptions {
 
 /** Gives a `Worker` the attempts that engines send through the broker. */
 export class BrokerWorker implements Party {
+  readonly role = "worker";
   readonly id = `worker-${randomBytes(8).toString("hex")}`;
   readonly #exchange: Exchange;
   readonly #clients = new Map<string, Client>();
   readonly #endedSessions = new Set<string>();
+  readonly #refused = new Set<string>();
   /** Engines that the store is being asked about. */
   readonly #vetting = new Set<string>();
   readonly #running = new Set<HeldAttempt>();
@@ -77,7 +80,7 @@ export class BrokerWorker implements Party {
     this.#cancel(this.#running);
     await this.worker.stop();
     let timer: NodeJS.Timeout | undefined;
-    const patience = LAST_WORD_BEATS * this.#exchange.beatMs;
+    const patience = LAST_WORD_BEATS * BEAT_MS;
     await Promise.race([drained, new Promise((resolve) => (timer = setTimeout(resolve, patience)))]);
     clearTimeout(timer);
     this.#state = "leaving";
@@ -93,6 +96,7 @@ export class BrokerWorker implements Party {
     return {
       ...{ of: "worker", host: hostname(), queues, slots, running: this.#taken },
       isDraining: this.#state !== "working",
+      refused: [...this.#refused],
       isLeaving: this.#state === "leaving",
       sessions: Object.fromEntries(sessions),
     };
@@ -110,6 +114,7 @@ export class BrokerWorker implements Party {
   }
 
   tick(): void {
+    this.#refused.clear();
     for (const client of this.#clients.values()) {
       const isOwed = client.attempts.size > 0 && !client.isDeposed;
       const patience = client.isDeposed ? GIVE_UP_BEATS : KEEP_ORPHANS_BEATS;
@@ -136,8 +141,11 @@ export class BrokerWorker implements Party {
       return;
     }
     if (client) this.#part(client);
-    if (!own) void this.#exchange.announce();
-    else if (!this.#endedSessions.has(own.session)) void this.#vet(id, own.session, workersOf(beat));
+    if (!own) return;
+    if (this.#endedSessions.has(own.session)) {
+      this.#refused.add(own.session);
+      void this.#exchange.announce();
+    } else void this.#vet(id, own.session, workersOf(beat));
   }
 
   read(id: string, letter: Letter): void {

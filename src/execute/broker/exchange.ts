@@ -1,9 +1,10 @@
 import { Queue, Worker } from "bullmq";
 import type { Redis } from "ioredis";
+import { messageOf } from "../../model/user-error.js";
 import type { Cipher } from "../../store/cipher.js";
 import type { BrokerAddress } from "./address.js";
 import { BEAT_MS, type Beat, type Letter, SAME_KEY } from "./protocol.js";
-import { brokerFault, connect } from "./redis.js";
+import { brokerFault, connect, RECONNECT_MS } from "./redis.js";
 
 /** After this many beats with no echo, a connection that seems open is taken to be dead. */
 const RECONNECT_BEATS = 4;
@@ -16,10 +17,10 @@ export interface Broker {
   readonly cipher: Cipher;
   /** Tells the operator of trouble, and of its end. */
   warn(message: string): void;
-  readonly beatMs?: number;
 }
 
 export interface Party {
+  readonly role: Beat["of"];
   beat(): Beat;
   /** One of its own beats has come back, and a beat's time has passed. */
   tick(): void;
@@ -38,7 +39,6 @@ interface Broadcast {
 
 /** One process's connection to the broker. It seals all that goes out, and drops what does not unseal. */
 export class Exchange {
-  readonly beatMs: number;
   /** When the last beat that came back was sent. */
   #echoedAt = performance.now();
   #tickedAt = performance.now();
@@ -50,6 +50,7 @@ export class Exchange {
   readonly #queues = new Map<string, Queue<string>>();
   readonly #heardAt = new Map<string, number>();
   readonly #timer: NodeJS.Timeout;
+  #nextBeat: NodeJS.Immediate | undefined;
   #fault: string | undefined;
   #hasWarnedOfKey = false;
   #isClosed = false;
@@ -60,31 +61,46 @@ export class Exchange {
     private readonly id: string,
     private readonly party: Party,
   ) {
-    this.beatMs = broker.beatMs ?? BEAT_MS;
     this.#prefix = `dagfleet:${namespace}`;
     this.#redis = connect(broker.address).on("error", this.#noteFault);
     this.#subscriber = connect(broker.address, { autoResubscribe: false }).on("error", this.#noteFault);
     this.#subscriber.on("message", (_, sealed) => this.#hear(sealed));
     this.#subscriber.on("ready", () => {
-      this.#subscriber.subscribe(this.#prefix).then(() => this.announce(), this.#noteFault);
+      const others = party.role === "engine" ? "worker" : "engine";
+      this.#subscriber
+        .subscribe(`${this.#prefix}:${others}`, `${this.#prefix}:${id}`)
+        .then(() => this.announce(), this.#noteFault);
     });
     this.#redis.on("ready", () => this.announce());
-    this.#inbox = new Worker<string>(id, async ({ data }) => this.#read(data), this.#queueOptions());
+    this.#inbox = new Worker<string>(id, async ({ data }) => this.#read(data), {
+      ...this.#queueOptions(),
+      runRetryDelay: RECONNECT_MS,
+    });
     // A flush takes a job from under its worker. The letter is sent again, and a lost connection is reported above.
     this.#inbox.on("error", () => {});
-    this.#timer = setInterval(() => this.#onTime(), this.beatMs);
+    this.#timer = setInterval(() => this.#onTime(), BEAT_MS);
   }
 
   /** How long this process has gone without proof that the others can hear it. */
   get silentBeats(): number {
-    return (performance.now() - this.#echoedAt) / this.beatMs;
+    return (performance.now() - this.#echoedAt) / BEAT_MS;
   }
 
   /** Beats now. A beat that cannot be sent at once is worthless later. */
   async announce(): Promise<void> {
     if (this.#redis.status !== "ready" || this.#isClosed) return;
     const broadcast: Broadcast = { sender: this.id, at: performance.now(), beat: this.party.beat() };
-    await this.#redis.publish(this.#prefix, this.#seal(broadcast, "beats")).catch(this.#noteFault);
+    const sealed = this.#seal(broadcast, "beats");
+    const publish = (to: string): Promise<number> => this.#redis.publish(`${this.#prefix}:${to}`, sealed);
+    await Promise.all([publish(this.party.role), publish(this.id)]).catch(this.#noteFault);
+  }
+
+  /** One beat for all that happens in this turn of the event loop. */
+  announceSoon(): void {
+    this.#nextBeat ??= setImmediate(() => {
+      this.#nextBeat = undefined;
+      void this.announce();
+    });
   }
 
   send(peer: string, jobId: string, letter: Letter): void {
@@ -138,6 +154,8 @@ export class Exchange {
     const { sender, at, beat } = broadcast;
     // Only a replay goes back in time.
     if (at <= (this.#heardAt.get(sender) ?? 0)) return;
+    // A newcomer need not wait a whole beat to learn who is there.
+    if (sender !== this.id && !this.#heardAt.has(sender)) this.announceSoon();
     this.#heardAt.set(sender, at);
     if (sender === this.id) this.#onEcho(at);
     else this.party.hear(sender, beat);
@@ -150,14 +168,19 @@ export class Exchange {
     if (this.#fault) this.broker.warn(`The broker at ${this.broker.address.shown} answers again.`);
     this.#fault = undefined;
     const now = performance.now();
-    if (now - this.#tickedAt < this.beatMs * 0.9) return;
+    if (now - this.#tickedAt < BEAT_MS * 0.9) return;
     this.#tickedAt = now;
     this.party.tick();
   }
 
   #read(sealed: string): void {
     const letter = this.#unseal<[string, Letter]>(sealed, this.id);
-    if (letter && !this.#isClosed) this.party.read(...letter);
+    try {
+      if (letter && !this.#isClosed) this.party.read(...letter);
+    } catch (error) {
+      // BullMQ would keep the error's text in Redis, in clear, and tell nobody.
+      this.broker.warn(`A message from the broker could not be acted on: ${messageOf(error)}`);
+    }
   }
 
   #seal(payload: unknown, to: string): string {

@@ -3,7 +3,7 @@
  *
  * Work and results travel as BullMQ jobs, to one queue for each process. Everyone also broadcasts a beat each
  * second, which holds no work and need not last. An engine and a worker have a session once the beats of each
- * name it. When either stops naming it, it is over, and nothing more of it is accepted.
+ * name it. Either may end it, and accepts nothing more of it then.
  *
  * Time is counted in a process's own beats that came back to it, so a pause of the process or of the broker
  * is never blamed on a peer.
@@ -35,6 +35,8 @@ export interface EngineBeat {
 export interface WorkerBeat extends Omit<WorkerStatus, "id"> {
   readonly of: "worker";
   readonly sessions: Sessions;
+  /** Sessions that it has ended, and that an engine still names. */
+  readonly refused: readonly string[];
   /** Its last. */
   readonly isLeaving: boolean;
 }

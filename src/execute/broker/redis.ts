@@ -3,7 +3,7 @@ import { Redis, type RedisOptions } from "ioredis";
 import { messageOf, UserError } from "../../model/user-error.js";
 import type { BrokerAddress } from "./address.js";
 
-const RECONNECT_MS = 250;
+export const RECONNECT_MS = 250;
 const CHECK_MS = 10_000;
 
 /** By default it reconnects for ever, and keeps commands until it has. */
@@ -14,6 +14,8 @@ export function connect(address: BrokerAddress, options: Omit<RedisOptions, "rep
     tls: isTls ? { servername: isIP(host) ? undefined : host } : undefined,
     maxRetriesPerRequest: null,
     retryStrategy: () => RECONNECT_MS,
+    // After a failover, the name leads to the new primary.
+    reconnectOnError: ({ message }) => message.startsWith("READONLY"),
     disconnectTimeout: 0,
     ...options,
   });

@@ -9,8 +9,6 @@ export class RemoteWorker {
   readonly session: Session<ToWorker, ToEngine>;
   /** The slots that it offers. Undefined until it has spoken in the session. */
   room: number | undefined;
-  /** Its beats have named the session. */
-  hasJoined = false;
   /** The attempts that it has, and has not finished, by token. */
   readonly attempts = new Map<number, Attempt>();
   readonly #runs = new Set<string>();
