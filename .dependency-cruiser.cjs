@@ -10,6 +10,7 @@ const layers = [
   "store",
   "execute",
   "engine",
+  "export",
   "project",
   "testing",
   "service",

@@ -8,6 +8,7 @@ export const SCENARIOS: readonly Scenario[] = [
   await import("./million.js"),
   await import("./market.js"),
   await import("./loading.js"),
+  await import("./export.js"),
   await import("./first-run.js"),
   await import("./service.js"),
   await import("./ui-fleet.js"),

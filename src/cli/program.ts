@@ -2,6 +2,7 @@ import { createRequire } from "node:module";
 import { Command } from "commander";
 import { addConfigCommands } from "./config-commands.js";
 import { addControlCommands, addDatabaseCommands } from "./control-commands.js";
+import { addExportCommands } from "./export-commands.js";
 import { addRunCommands } from "./run-commands.js";
 import { addSecretCommands } from "./secret-commands.js";
 import { addServerCommands } from "./server-commands.js";
@@ -13,6 +14,7 @@ export function createProgram(): Command {
     .version(version)
     .exitOverride();
   addConfigCommands(program.commandsGroup("Config:"));
+  addExportCommands(program);
   addRunCommands(program.commandsGroup("Runs:"));
   addServerCommands(program.commandsGroup("Server:"));
   addControlCommands(program);

@@ -16,8 +16,8 @@ export interface Bundle {
   readonly stamps: Stamps;
 }
 
-const OWN_PLACE = /import\.meta|__dirname|__filename/;
-const PLACE_NAMES = {
+export const OWN_PLACE = /import\.meta|__dirname|__filename/;
+export const PLACE_NAMES = {
   "import.meta.url": "__dagfleetPlace.url",
   "import.meta.dirname": "__dagfleetPlace.dirname",
   "import.meta.filename": "__dagfleetPlace.filename",
