@@ -39,6 +39,10 @@ async function spoil(folder, server) {
   await server.until("/config", ({ errors, held }) => errors > 0 && held.length > 0);
 }
 
+function tabsOf(view, address, tabs) {
+  return Object.fromEntries(tabs.map((tab) => [`${view}-${tab}`, [`${address}?tab=${tab}`]]));
+}
+
 /** By name: an address, and what to do there. */
 function views(run) {
   const fleet = `/fleets/${encodeURIComponent(SHOPS)}`;
@@ -49,6 +53,15 @@ function views(run) {
     fleet: [fleet],
     task: [`/runs/${run.run_id}/tasks/product.forecast/0`],
     dag: ["/dags/sales_report"],
+    trigger: ["/dags/sales_report?dialog=trigger"],
+    ...tabsOf("dag", "/dags/sales_report", ["graph", "durations", "docs", "config", "source", "versions"]),
+    ...tabsOf("run", `/runs/${run.run_id}`, ["tasks", "failures", "timeline", "graph", "details"]),
+    ...tabsOf("task", `/runs/${run.run_id}/tasks/product.forecast/1`, [
+      "tries",
+      "arguments",
+      "output",
+      "details",
+    ]),
     search: ["/", (page) => page.getByRole("combobox", { name: "Search" }).pressSequentially("lis")],
     held: [`/fleets/${encodeURIComponent(SUPPLIERS)}`, (page) => click(page, "Review")],
     selected: [`${fleet}?state=failed`, (page) => page.getByLabel("Select all").check()],

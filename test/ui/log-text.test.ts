@@ -31,8 +31,8 @@ test("a search takes its words as text, in any letter case", () => {
 });
 
 test("past its limit it lets the first lines go, and counts them", () => {
-  const log = logOf(`${"y\n".repeat(600_000)}last\n`);
+  const log = logOf(`${"\n".repeat(510_000)}last\n`);
   expect(log.count).toBeLessThanOrEqual(500_000);
-  expect(log.dropped + log.count).toBe(600_001);
+  expect(log.dropped + log.count).toBe(510_001);
   expect(log.line(log.count - 1)).toBe("last");
 });

@@ -30,6 +30,7 @@ test.each([
   [param(7, { type: "integer" }), "1.5", "integer"],
   [param([]), "[a]", "not JSON"],
   [param("ab", { pattern: "^a" }), "b", "pattern"],
+  [param("ab", { pattern: "(?P<a>b)" }), "b", "cannot be checked"],
 ])("%j refuses %j", (described, text, words) => {
   expect(readParam(described, text).error).toContain(words);
 });

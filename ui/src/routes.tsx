@@ -11,10 +11,11 @@ import { DagsPage } from "./views/lists/dags-page";
 import { RunsPage } from "./views/lists/runs-page";
 import { NotFound } from "./views/not-found";
 import { OverviewPage } from "./views/overview/overview-page";
+import { RunPage } from "./views/run/run-page";
+import { TaskPage } from "./views/task/task-page";
 
+// It alone needs large libraries. React holds a lazy page back for up to 300 ms, so the others are not.
 const DagPage = lazy(() => import("./views/dag/dag-page"));
-const RunPage = lazy(() => import("./views/run/run-page"));
-const TaskPage = lazy(() => import("./views/task/task-page"));
 
 /** The router half decodes a path. Escaping it once more leaves each segment to be decoded once, in full. */
 function useEncodedLocation(): ReturnType<typeof useBrowserLocation> {

@@ -54,9 +54,21 @@ export function readParam(param: Param, text: string): { value?: unknown; error?
   if (kind === "number" && typeof parsed.value !== "number" && !isLosslessNumber(parsed.value))
     return { error: "Give a number, as in 12 or 0.5." };
   if (parsed.error) return parsed;
+  const error = schemaFault(param, parsed.value);
+  return error ? { error } : parsed;
+}
+
+function schemaFault({ schema }: Param, value: unknown): string | undefined {
   const plain = (data: unknown): never => JSON.parse(printExact(data)) as never;
-  const fault = new Validator(plain(param.schema), "2020-12").validate(plain(parsed.value)).errors.at(-1);
-  return fault ? { error: fault.error.replace(/^Instance/, "It") } : parsed;
+  try {
+    return new Validator(plain(schema), "2020-12")
+      .validate(plain(value))
+      .errors.at(-1)
+      ?.error.replace(/^Instance/, "It");
+  } catch (error) {
+    // As with a pattern that only Python can read.
+    return `Its rules cannot be checked. ${(error as Error).message}.`;
+  }
 }
 
 export function readJson(text: string): { value?: unknown; error?: string } {

@@ -8,7 +8,7 @@ import { Empty } from "../../components/status";
 import { formatCount } from "../../lib/format";
 import { type BoxNode, GraphNode } from "./graph-node";
 import type { GraphProps } from "./graph-view";
-import { type Box, layOut, pathThrough } from "./layout";
+import { type Box, type Drawing, layOut, pathThrough } from "./layout";
 import { countsOf, visibleNodes } from "./task-tree";
 import "./graph.css";
 
@@ -16,8 +16,9 @@ import "./graph.css";
 const MOST_UNFOLDED = 60;
 /** Laying out more would hold the page up for seconds. */
 const MOST_DRAWN = 600;
-/** It opens large enough to read, even if part of it is then out of sight. */
+/** A small graph opens large enough to read, even if part of it is then out of sight. */
 const READABLE_ZOOM = 0.6;
+const LEAST_ZOOM = 0.05;
 const LARGEST_FIT = 1.1;
 const MARGIN = 20;
 
@@ -94,7 +95,7 @@ export default function GraphCanvas({ tree, stages, chosen, hrefOf }: GraphProps
         nodesFocusable={false}
         edgesFocusable={false}
         elementsSelectable={false}
-        minZoom={0.05}
+        minZoom={LEAST_ZOOM}
       >
         <Background gap={18} />
         <Viewpoint drawing={drawing} />
@@ -104,7 +105,7 @@ export default function GraphCanvas({ tree, stages, chosen, hrefOf }: GraphProps
 }
 
 /** The zoom buttons. It also fits each new drawing, and brings a box that Tab reaches into sight. */
-function Viewpoint({ drawing }: { drawing: { width: number; height: number } }): ReactNode {
+function Viewpoint({ drawing }: { drawing: Drawing }): ReactNode {
   const { zoomIn, zoomOut, fitView, getZoom, setViewport, viewportInitialized } = useReactFlow();
   const panel = useRef<HTMLDivElement>(null);
   useEffect(() => {
@@ -112,7 +113,7 @@ function Viewpoint({ drawing }: { drawing: { width: number; height: number } }):
     if (!frame || !viewportInitialized) return;
     const [width, height] = [frame.clientWidth - 2 * MARGIN, frame.clientHeight - 2 * MARGIN];
     const zoom = Math.max(
-      READABLE_ZOOM,
+      drawing.boxes.length > MOST_UNFOLDED ? LEAST_ZOOM : READABLE_ZOOM,
       Math.min(LARGEST_FIT, width / drawing.width, height / drawing.height),
     );
     // What does not fit is shown from its left, where it starts.

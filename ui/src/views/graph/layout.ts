@@ -20,7 +20,7 @@ export interface Route {
   readonly via: readonly Point[];
 }
 
-interface Drawing {
+export interface Drawing {
   readonly width: number;
   readonly height: number;
   readonly boxes: Box[];

@@ -20,7 +20,7 @@ import { TimelineTab } from "./timeline-tab";
 import "../../components/segments.css";
 import "./run.css";
 
-export default function RunPage({ runId }: { runId: string }): ReactNode {
+export function RunPage({ runId }: { runId: string }): ReactNode {
   const params = { run_id: runId };
   const run = useApi("/runs/{run_id}", { params }, { exact: true });
   const graph = useApi("/runs/{run_id}/graph", { params }, { every: "never" });

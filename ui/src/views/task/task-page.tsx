@@ -20,7 +20,7 @@ import { ArgumentsTab, OutputTab, TriesTab } from "./task-tabs";
 import type { InstanceParams } from "./use-log";
 import "./task.css";
 
-export default function TaskPage(props: { runId: string; taskId: string; mapIndex: number }): ReactNode {
+export function TaskPage(props: { runId: string; taskId: string; mapIndex: number }): ReactNode {
   const params = { run_id: props.runId, task_id: props.taskId, map_index: props.mapIndex };
   const task = useApi("/runs/{run_id}/tasks/{task_id}/{map_index}", { params }, { exact: true, every: 500 });
   return (
