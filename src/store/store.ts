@@ -41,7 +41,7 @@ export class Store {
   /** The same store on other terms. Call it outside any transaction. */
   under(terms: Terms): Store {
     const backend = this.backend.under(terms);
-    return new Store(backend, backend.db, this.cipher);
+    return backend === this.backend ? this : new Store(backend, backend.db, this.cipher);
   }
 
   /**
