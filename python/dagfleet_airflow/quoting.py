@@ -78,14 +78,19 @@ def sql(text: str, context: Loose, inside: str = "bare") -> str:
         if not re.fullmatch(rf"(?ai)-?\d+(\.\d+)?(e[+-]?\d+)?|{name}", text):
             raise _refuse("stands outside quotes in SQL, where only a number or a plain name passes")
         return f" {text}" if text.startswith("-") else text
-    if "\\" in text or "%" in text:
-        task = context["task"]
-        kind = connection(task.render_template(task.conn_id, context.get_all())).conn_type
-        if "\\" in text and kind not in ("postgres", "sqlite"):
-            raise _refuse(f"holds a backslash, which a database of type {kind} may read as an escape")
-        if kind == "postgres" and task.parameters:
+    if re.search(r"""['"`\\\r\n%]""", text):
+        kind = _database_of(context)
+        if kind not in ("postgres", "sqlite") and re.search(r"""['"`\\\r\n]""", text):
+            raise _refuse("holds a quote, a backslash or a line break, so here it must go in parameters")
+        if kind == "postgres" and getattr(context["task"], "parameters", None):
             text = text.replace("%", "%%")
     return text.replace(inside, inside * 2)
+
+
+def _database_of(context: Loose) -> str | None:
+    task = context["task"]
+    conn_id = getattr(task, "conn_id", None)
+    return connection(task.render_template(conn_id, context.get_all())).conn_type if conn_id else None
 
 
 def identifier(text: str, context: Loose) -> str:

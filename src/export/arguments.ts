@@ -19,6 +19,10 @@ export interface Slot {
   readonly extensions?: readonly string[];
   /** The operator may look at the value before it is rendered, and so prefers plain text, or takes `only` that. */
   readonly wantsText?: true | "only";
+  /** The part of the argument that is a shell's script, whatever `language` says. */
+  readonly script?: Arg;
+  /** It comes from a row, so it never names a template file. */
+  readonly isData?: boolean;
   /** It is among a function's named arguments, so it can be left out. */
   readonly isOptional?: boolean;
 }
@@ -30,6 +34,7 @@ const FILE_NAME = /\.(ya?ml|txt|html|j2|jinja2?|q|pig|ps1|py|hcl|tpl)$/;
 
 export function argument(file: DagFile, arg: Arg, slot: Slot): Py {
   return literal<ArgLeaf>(arg, file.use, (part) => {
+    if (isArgLeaf(part) && part === slot.script) return leaf(file, part, { ...slot, language: "shell" });
     if (isArgLeaf(part))
       return leaf(file, part, { ...slot, isOptional: slot.isOptional && isFieldOf(arg, part) });
     return typeof part === "string" ? text(file, part, slot) : undefined;
@@ -41,6 +46,11 @@ function isFieldOf(arg: Arg, part: Arg): boolean {
 }
 
 function text(file: DagFile, value: string, slot: Slot): Py {
+  // Another's operator reads a template file by the author's name for it, as it does in dagfleet.
+  if (slot.wantsText === true && !slot.isData && !/[{\r\n]/.test(value)) {
+    const isFile = slot.extensions?.some((extension) => value.endsWith(extension));
+    return isFile ? leaf(file, { $: "template", source: value }, slot) : str(value);
+  }
   const isRead =
     JINJA_READS.test(value) ||
     (slot.wantsText === true && FILE_NAME.test(value)) ||
@@ -60,7 +70,7 @@ function leaf(file: DagFile, arg: ArgLeaf, slot: Slot): Py {
       : file.loaded(callable, slot.where);
   }
   if (arg.$ === "template") {
-    const asData = (value: Value): Py => argument(file, value, slot);
+    const asData = (value: Value): Py => argument(file, value, { ...slot, isData: true });
     return slot.isRendered ? renderedTemplate(file, arg, slot, asData) : fixedTemplate(file, arg, slot);
   }
   if (!slot.isRendered || (slot.wantsText === "only" && arg.$ !== "output"))

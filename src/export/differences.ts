@@ -1,8 +1,12 @@
 /** Where an exported DAG may end otherwise in Airflow than its source does here. */
 import { DateTime } from "luxon";
-import { isArgLeaf } from "../model/arg.js";
+import { isArgLeaf, leavesOf } from "../model/arg.js";
 import type { GraphNode, LaneGroup, Task } from "../model/dag.js";
+import { COMMAND_NAME, SQL_NAME, shellScriptIn } from "../operators/foreign/languages.js";
 import type { DagFile } from "./dag-file.js";
+import { builtIn } from "./operators.js";
+
+const READS_OUTSIDE = /\$\{\{|\{\{[^}]*\b(conf|params|xcom_pull|var|conn|row)\b/;
 
 const OF_OPERATORS: Readonly<Record<string, string>> = {
   bash_function: "In Airflow, only plain words and dates can be put into a command that a function returns.",
@@ -39,6 +43,21 @@ function warnOfTask(file: DagFile, task: Task, skippable: ReadonlySet<string>): 
   const { id, expansion, upstream, operator, pool } = task;
   const before = upstream.flatMap((one) => file.tasks.get(one) ?? []);
   if (Object.hasOwn(OF_OPERATORS, operator)) file.warn({ task: id }, OF_OPERATORS[operator] as string);
+  for (const [key, arg] of builtIn(task) ? [] : Object.entries(task.args)) {
+    const isPasted = leavesOf(arg).some(
+      (leaf) => leaf.$ === "template" && READS_OUTSIDE.test(leaf.source) && leaf !== shellScriptIn(task.args),
+    );
+    if (
+      isPasted &&
+      !COMMAND_NAME.test(key) &&
+      !SQL_NAME.test(key) &&
+      !/^(env|env_vars|parameters|op_kwargs|op_args)$/.test(key)
+    )
+      file.warn(
+        { task: id, key },
+        `If ${operator} runs "${key}" as a command or as SQL, Airflow pastes this outside value in as code.`,
+      );
+  }
   if (pool)
     file.warn(
       { task: id, key: "pool" },

@@ -82,3 +82,11 @@ export function expanded(partial: Py, mapped: Mapped): Py {
   if ("inputs" in mapped) return call([partial, ".expand"], [], mapped.inputs);
   return call([partial, ".expand_kwargs"], [mapped.items], { strict: "False" });
 }
+
+export function converted(args: Readonly<Record<string, Arg>>, convert: Convert): Keywords {
+  return Object.fromEntries(
+    Object.entries(args)
+      .map(([name, arg]) => convert(name, arg))
+      .filter((entry) => entry !== undefined),
+  );
+}

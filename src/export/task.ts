@@ -1,14 +1,13 @@
-import { decoratorName } from "../compile/dag-factory/import-paths.js";
 import { TASK_DEFAULTS } from "../compile/keys/task.js";
-import { type Arg, type ArgLeaf, isArgLeaf, leavesOf } from "../model/arg.js";
+import { isArgLeaf } from "../model/arg.js";
 import type { Task } from "../model/dag.js";
-import { entriesOf } from "../model/value.js";
 import type { Operator } from "../operators/operator.js";
-import { argument, isDecorated, type Slot } from "./arguments.js";
+import { argument, isDecorated } from "./arguments.js";
 import type { DagFile } from "./dag-file.js";
-import { type Convert, expanded, mappedArguments } from "./expansion.js";
+import { type Convert, converted, expanded, mappedArguments } from "./expansion.js";
+import { foreignTask } from "./foreign.js";
 import { builtIn, classOf, defaultsOf, operatorArgument } from "./operators.js";
-import { bool, call, duration, flat, type Keywords, list, type Py, record, str } from "./python.js";
+import { bool, call, duration, type Keywords, list, type Py, record, str } from "./python.js";
 import { asset, moment } from "./schedule.js";
 import { airflowOnly, callbacksOf, docOf, type Fields, keywordsOf, paramsOf, ruleOf } from "./settings.js";
 
@@ -106,14 +105,6 @@ export function taskOf(file: DagFile, task: Task, place: Keywords): Py {
   );
 }
 
-function converted(args: Readonly<Record<string, Arg>>, convert: Convert): Keywords {
-  return Object.fromEntries(
-    Object.entries(args)
-      .map(([name, arg]) => convert(name, arg))
-      .filter((entry) => entry !== undefined),
-  );
-}
-
 function isMapped({ expansion }: Task, name: string): boolean {
   return expansion?.kind === "product" && expansion.inputs.some(([input]) => input === name);
 }
@@ -131,11 +122,8 @@ function functionOf(
   });
 }
 
-function forFunction(file: DagFile, task: Task, wantsText?: true): Convert {
-  return (key, arg) => [
-    key,
-    argument(file, arg, { where: { task: task.id, key }, task, isRendered: true, wantsText }),
-  ];
+function forFunction(file: DagFile, task: Task): Convert {
+  return (key, arg) => [key, argument(file, arg, { where: { task: task.id, key }, task, isRendered: true })];
 }
 
 function decoratedTask(
@@ -173,67 +161,3 @@ function download(file: DagFile, task: Task, keywords: Keywords, args: Keywords)
     op_kwargs: record(args),
   });
 }
-
-function foreignTask(file: DagFile, task: Task, place: Keywords, settings: Keywords): Py {
-  const where = { task: task.id, key: task.decorator ? "decorator" : "operator" };
-  const convert = forFunction(file, task, true);
-  const fixed: Slot = { where: { ...where, key: "default_args" }, task, isRendered: true, wantsText: "only" };
-  const defaults =
-    task.defaultArgs && converted(task.defaultArgs, (name, arg) => [name, argument(file, arg, fixed)]);
-  const common = { ...settings, default_args: defaults && record(defaults) };
-  const callable = task.callable && file.loaded(task.callable, { task: task.id, key: "callable" });
-  const imported = (path: string): Py =>
-    path.startsWith("airflow.") ? file.use(path) : file.loaded({ runtime: "python", path }, where);
-
-  if (task.decorator) {
-    const own = decoratorName(task.operator);
-    const { op_kwargs: kwargs = {}, ...others } = task.args;
-    const given = Object.fromEntries(entriesOf<ArgLeaf>(kwargs) ?? []);
-    const mapped = task.expansion && mappedArguments(file, task, convert);
-    const decorator = own ? `${file.use("airflow.sdk.task")}.${own}` : imported(task.operator);
-    return call(
-      file.support("decorated"),
-      [decorator, callable ?? "None", record(converted(given, convert))],
-      {
-        ...place,
-        ...converted(others, convert),
-        ...common,
-        ...(mapped &&
-          ("inputs" in mapped ? { expand: record(mapped.inputs) } : { expand_kwargs: mapped.items })),
-      },
-    );
-  }
-
-  const name = imported(task.operator);
-  const args = Object.entries(converted(task.args, convert));
-  // Only the class knows whether it renders a field, and so whether it resolves these.
-  const isDeferred = ([, py]: [string, Py | undefined]): boolean => DEFERRED.test(flat(py ?? ""));
-  const deferred = args.filter(isDeferred);
-  const spread =
-    deferred.length > 0
-      ? [call(file.support("arguments"), [name, record(Object.fromEntries(deferred))])]
-      : [];
-  for (const [key] of deferred) {
-    const needsRun = leavesOf(task.args[key] ?? null).some(
-      (leaf) => leaf.$ !== "template" || task.inLanes || leaf.source.includes("{{"),
-    );
-    if (needsRun)
-      file.warn(
-        { task: task.id, key },
-        `Airflow can load this DAG only if "${key}" is among the template fields of ${task.operator}.`,
-      );
-  }
-  const keywords = {
-    ...place,
-    python_callable: callable,
-    ...Object.fromEntries(args.filter((one) => !isDeferred(one))),
-    ...common,
-  };
-  if (!task.expansion) return call(name, [], keywords, ...spread);
-  return expanded(
-    call([name, ".partial"], [], keywords, ...spread),
-    mappedArguments(file, task, convert, [name, ".template_fields"]),
-  );
-}
-
-const DEFERRED = /\b(Text|Template|Expression|Later|Output|Variable)\(|\.report\b/;

@@ -22,6 +22,7 @@ export function renderedTemplate(
 ): Py {
   const template = orFile(file, given, slot);
   if (!template) {
+    if (slot.wantsText) return str(given.source);
     file.warn(slot.where, `There is no template file "${given.source}", so this task will fail.`);
     return call(file.support("Template"), [str(fileTemplate(given.source).source)]);
   }
@@ -52,7 +53,8 @@ export function renderedTemplate(
       file.airflow === 3 &&
       /execution_date|_ds\b|_ds_nodash/.test(template.source)) ||
     (file.laneGroups.size > 0 && template.source.includes("xcom_pull"));
-  if (isAirflows && !needsOurNames && slot.wantsText) return str(template.source);
+  const mayBePlain = isAirflows && !needsOurNames && slot.wantsText;
+  if (mayBePlain && !language) return str(template.source);
   if (slot.wantsText === "only") {
     const needsOnlyEnv = fillsEnv && !readsRow && !needsOurNames && template.jinja !== false;
     return needsOnlyEnv
@@ -61,6 +63,7 @@ export function renderedTemplate(
   }
   try {
     const source = jinjaSource(template, language && { language, names: namesOf(file, rows, task?.params) });
+    if (mayBePlain && source === template.source && !source.includes("identifier")) return str(source);
     return call(file.support("Template"), [str(source)], {
       env: fillsEnv ? "True" : undefined,
       text: file.dag.templates.native && (language || uses.rows || !isNative) ? "True" : undefined,

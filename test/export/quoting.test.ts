@@ -38,6 +38,9 @@ test.for([
     "select {{ row.name | in_sql }} from t_{{ row.id | in_sql('word') }}",
   ],
   [{ operator: "postgres", sql: "q.sql" }, "select '{{ run_id | in_sql(\"'\") }}'"],
+  [{ operator: "own.Ssh", command: "ls {{ run_id }}" }, "ls {{ run_id | in_shell }}"],
+  [{ operator: "own.Pod", cmds: ["sh", "-c"], arguments: ["ls {{ run_id }}"] }, "ls {{ run_id | in_shell }}"],
+  [{ operator: "own.Query", sql: "q.sql" }, "select '{{ run_id | in_sql(\"'\") }}'"],
   [{ operator: "http", endpoint: "a/${{ row.name }}" }, "a/{{ row.name | in_url }}"],
   [{ operator: "s3_delete", bucket: "b", prefix: "a/${{ row.name }}" }, "a/{{ row.name | in_prefix }}"],
 ])("%j", async ([task, source]) => {
@@ -61,4 +64,15 @@ test.for([
 test("Airflow does not render a row's text", async () => {
   const { text } = await exportTask({ call: "m.f", args: { name: "${{ row.name }}", id: "${{ row.id }}" } });
   expect(text).toContain('op_kwargs={"name": Text("{{ x }}"), "id": "a"}');
+});
+
+test("another's operator gets the author's file names as they are, and never a row's", async () => {
+  const files = {
+    "a.yml": `\${{ row.id }}:
+  for_each: { rows: [{ id: a, file: theirs.yaml }], key: id }
+  tasks: { t: { operator: own.Apply, one: mine.yaml, other: "\${{ row.file }}" } }`,
+  };
+  const { text, warnings } = await exportFiles(files);
+  expect(text("dag_a.py")).toMatch(/one="mine.yaml".*"other": Text\("theirs.yaml"\)/s);
+  expect(warnings).toEqual([expect.stringMatching(/runs "other" as a command or as SQL/)]);
 });

@@ -16,7 +16,11 @@ const SQL_PART =
 const WORD_LISTS = ["entrypoint", "cmds", "command", "arguments"];
 const SHELL = /(^|\/)(ba|da|k|z)?sh$/;
 
-export function languageOf(name: string, shape: OperatorShape, args: Args): Language | undefined {
+export function languageOf(
+  name: string,
+  shape: Pick<OperatorShape, "classes" | "renderers">,
+  args: Args,
+): Language | undefined {
   const renderer = shape.renderers[name] ?? "";
   const isWords = WORD_LISTS.includes(name) && Array.isArray(args[name]);
   if (!isWords && (renderer === "bash" || COMMAND_NAME.test(name))) return "command";
