@@ -48,7 +48,10 @@ function views(run) {
   const fleet = `/fleets/${encodeURIComponent(SHOPS)}`;
   const click = (page, name) => page.getByRole("button", { name, exact: true }).first().click();
   return {
-    run: [`/runs/${run.run_id}`],
+    run: [
+      `/runs/${run.run_id}`,
+      (page) => page.getByRole("button", { name: /^[1-9]\d+ success/ }).waitFor({ timeout: 90_000 }),
+    ],
     overview: ["/"],
     fleet: [fleet],
     task: [`/runs/${run.run_id}/tasks/product.forecast/0`],

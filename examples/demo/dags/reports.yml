@@ -20,14 +20,14 @@ sales_report:
   tasks:
     sales:
       task_group_name: gather
-      call: ./reports.py#total
+      call: ./summaries.py#total
       args: { of: sales }
     refunds:
       task_group_name: gather
-      call: ./reports.py#total
+      call: ./summaries.py#total
       args: { of: refunds }
     write:
-      call: ./reports.py#write
+      call: ./summaries.py#write
       args: { sales: +sales, refunds: +refunds }
     send:
       run: |

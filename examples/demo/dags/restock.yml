@@ -32,5 +32,5 @@ restock:
       call: ./stock.ts#confirm
       args: { units: +order }
     report:
-      call: ./reports.py#orders
+      call: ./summaries.py#orders
       args: { units: +confirm }
