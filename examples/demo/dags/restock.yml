@@ -5,7 +5,15 @@ restock:
   tags: [buying]
   schedule: "@daily"
   params:
-    products: { __type__: airflow.sdk.Param, type: integer, default: 600, minimum: 1, maximum: 6000, description: How many to restock. }
+    products:
+      {
+        __type__: airflow.sdk.Param,
+        type: integer,
+        default: 600,
+        minimum: 1,
+        maximum: 6000,
+        description: How many to restock.,
+      }
   task_groups:
     product:
       for_each:
