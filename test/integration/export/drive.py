@@ -11,6 +11,7 @@ import re
 import shutil
 import sys
 import warnings
+from contextlib import suppress
 from datetime import datetime, timezone
 from functools import cache
 from importlib import invalidate_caches
@@ -38,7 +39,17 @@ def prepare_runs():
     from airflow.utils.db import initdb
 
     initdb()
-    if not IS_2:
+    if IS_2:
+        from airflow.exceptions import AirflowTaskTimeout
+        from airflow.models import dag
+
+        # The task has failed by then, but its time-out would end the whole of `dag.test()`.
+        def run_task(run=dag._run_task, **arguments):
+            with suppress(AirflowTaskTimeout):
+                run(**arguments)
+
+        dag._run_task = run_task
+    else:
         from airflow.sdk.execution_time import supervisor
 
         supervisor.in_process_api_server = cache(supervisor.in_process_api_server)

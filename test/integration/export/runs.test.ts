@@ -6,7 +6,7 @@ import { exported, inAirflow, inRepo, isCollector } from "./airflow.js";
 
 const CONF = { word: "'; echo ran; '\" $(echo ran) {{ 7 * 7 }}", code: "echo one; echo two" };
 const confOf = (id) => (id === "text_row" ? CONF : {});
-const DAGS = ["lanes", "typed_lanes", "no_lanes", "inline", "text_row", "old_names"];
+const DAGS = ["lanes", "typed_lanes", "no_lanes", "inline", "text_row", "old_names", "node"];
 
 /** Only dagfleet adds the file and line to an error. */
 const withoutPlaces = (value) => JSON.parse(JSON.stringify(value).replace(/ \(\w+\.ts:\d+\)/g, ""));
