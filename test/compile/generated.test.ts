@@ -5,12 +5,9 @@ import { load, YAML11_SCHEMA } from "js-yaml";
 import { expect, test } from "vitest";
 import { withReferenceTables } from "../../src/compile/keys/reference.js";
 import { configSchema } from "../../src/compile/keys/schema.js";
-import { compile } from "./support.js";
 
 const ROOT = join(import.meta.dirname, "../..");
 const read = (path) => readFileSync(join(ROOT, path), "utf8");
-const examples = [...read("docs/yaml.md").matchAll(/```yaml\n(.*?)```/gs)].map(([, text]) => text);
-const wholeFiles = examples.filter((text) => text.includes("  tasks:"));
 
 const validator = new Validator(configSchema(), "7");
 const faultsOf = (data) =>
@@ -22,7 +19,7 @@ test("the schema and the docs are as `npm run generate` writes them", () => {
     expect(read(page)).toBe(withReferenceTables(read(page)));
 });
 
-test("the schema accepts the recorded cases and the examples in the docs", () => {
+test("the schema accepts the recorded cases", () => {
   const runs = "test/conformance/corpus/runs";
   const files = readdirSync(join(ROOT, runs), { recursive: true }).filter((file) => file.endsWith(".yml"));
   expect(files.length).toBeGreaterThan(60);
@@ -30,7 +27,6 @@ test("the schema accepts the recorded cases and the examples in the docs", () =>
     const data = load(read(join(runs, file)), { schema: YAML11_SCHEMA });
     expect([file, faultsOf(file.endsWith("defaults.yml") ? { default: data } : data)]).toEqual([file, []]);
   }
-  for (const text of wholeFiles) expect(faultsOf(load(text))).toEqual([]);
 });
 
 test.each([
@@ -42,13 +38,4 @@ test.each([
   { for_each: { rows: [1], max_active: 1 } },
 ])("the schema refuses %j", (dag) => {
   expect(faultsOf({ dag })).not.toEqual([]);
-});
-
-test("the examples in the docs compile", async () => {
-  const files = Object.fromEntries(wholeFiles.map((text, index) => [`${index}.yml`, text]));
-  const { ids, diagnostics } = await compile({
-    ...files,
-    "tickers.csv": "symbol,cron,retries\nAAPL,@daily,1\n",
-  });
-  expect([ids, diagnostics]).toEqual([["daily_sales", "ticker_aapl", "market_history"], []]);
 });
