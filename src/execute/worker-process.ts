@@ -1,12 +1,11 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
 import type { Duplex } from "node:stream";
-import { fileURLToPath } from "node:url";
 import type { Attempt, Queries } from "../model/attempt.js";
 import { messageOf } from "../model/user-error.js";
 import type { ExecutorListener, WorkerOptions } from "./executor.js";
 import { type FromWorker, Outbox, receive, type ToWorker } from "./messages.js";
+import { workerChild } from "./worker-child.js";
 
-const MAIN = fileURLToPath(new URL("../../dist/execute/worker-main.js", import.meta.url));
 /** A worker that has not stopped by now is frozen. */
 const STOP_MS = 15_000;
 
@@ -21,14 +20,7 @@ export class WorkerProcess {
   readonly #open = new Set<number>();
 
   constructor(options: WorkerOptions, listener: ExecutorListener) {
-    const { dagsFolder, home, python, limits, db } = options;
-    // In a session of its own, so that Ctrl-C at the terminal reaches only the engine.
-    const child = spawn(process.execPath, [MAIN, JSON.stringify({ dagsFolder, home, python, limits })], {
-      stdio: ["ignore", "ignore", "pipe", "pipe"],
-      detached: true,
-      // Any user of the machine can read a command line.
-      env: { ...process.env, DAGFLEET_WORKER_DB: db },
-    });
+    const child = workerChild(options);
     const channel = child.stdio[3] as Duplex;
     this.#child = child;
     this.#listener = listener;

@@ -1,5 +1,6 @@
 import type { CompiledDag } from "../../compile/index.js";
 import type { RunRequest } from "../../engine/new-run.js";
+import { withEarlyWorker } from "../../execute/worker-child.js";
 import type { RunRecord } from "../../model/records.js";
 import { messageOf, UserError } from "../../model/user-error.js";
 import { givenTime } from "../../project/given-time.js";
@@ -17,7 +18,12 @@ import { dagsInFolder, isGlob } from "../select-dags.js";
 
 type RunInvocation = Invocation<{ readonly conf?: string; readonly logicalDate?: string }>;
 
-export default async function run(invocation: RunInvocation): Promise<ExitStatus> {
+export default function run(invocation: RunInvocation): Promise<ExitStatus> {
+  const { settings } = invocation;
+  return settings.broker ? runDags(invocation) : withEarlyWorker(settings, () => runDags(invocation));
+}
+
+async function runDags(invocation: RunInvocation): Promise<ExitStatus> {
   const { settings, options, args } = invocation;
   const [pattern = "*"] = args;
   const { requests, dags, complete } = await requestsFor(pattern, invocation);
