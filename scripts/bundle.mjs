@@ -16,22 +16,34 @@ const ENTRY_POINTS = [
 /** On the path of every command. Other libraries load from node_modules, when they are needed. */
 const BUNDLED_LIBRARIES = [
   "@exodus/bytes",
+  "commander",
+  "croner",
   "fastest-levenshtein",
   "heap-js",
+  "ignore",
   "js-yaml",
   "kysely",
   "lossless-json",
+  "picomatch",
 ];
+/** These must stay beside their binaries. To import CommonJS, Node reads it twice, so they are required. */
+const REQUIRED_LIBRARIES = ["better-sqlite3", "esbuild"];
+const REQUIRE = 'const require = process.getBuiltinModule("module").createRequire(import.meta.url);';
 
 const nameOf = (entry) => entry.replaceAll("/", "-");
 
 const otherLibrariesStayOutside = {
   name: "libraries",
   setup(bundler) {
-    bundler.onResolve({ filter: /^[^./]/ }, ({ path: name }) => {
+    bundler.onResolve({ filter: /^[^./]/ }, ({ path: name, kind }) => {
+      if (REQUIRED_LIBRARIES.includes(name) && kind !== "require-call")
+        return { path: name, namespace: "required" };
       const isBundled = BUNDLED_LIBRARIES.some((library) => `${name}/`.startsWith(`${library}/`));
       return isBundled ? undefined : { external: true };
     });
+    bundler.onLoad({ filter: /./, namespace: "required" }, ({ path: name }) => ({
+      contents: `module.exports = require("${name}");`,
+    }));
   },
 };
 
@@ -64,6 +76,7 @@ export async function bundleEntryPoints(target) {
     outdir: FOLDER,
     bundle: true,
     splitting: true,
+    banner: { js: REQUIRE },
     plugins: [otherLibrariesStayOutside, filesKeepTheirUrl],
   });
   for (const entry of ENTRY_POINTS) {
