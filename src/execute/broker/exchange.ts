@@ -52,6 +52,7 @@ export class Exchange {
   readonly #timer: NodeJS.Timeout;
   #nextBeat: NodeJS.Immediate | undefined;
   #fault: string | undefined;
+  #isListening = false;
   #hasWarnedOfKey = false;
   #isClosed = false;
 
@@ -67,10 +68,12 @@ export class Exchange {
     this.#subscriber.on("message", (_, sealed) => this.#hear(sealed));
     this.#subscriber.on("ready", () => {
       const others = party.role === "engine" ? "worker" : "engine";
-      this.#subscriber
-        .subscribe(`${this.#prefix}:${others}`, `${this.#prefix}:${id}`)
-        .then(() => this.announce(), this.#noteFault);
+      this.#subscriber.subscribe(`${this.#prefix}:${others}`, `${this.#prefix}:${id}`).then(() => {
+        this.#isListening = true;
+        return this.announce();
+      }, this.#noteFault);
     });
+    this.#subscriber.on("close", () => (this.#isListening = false));
     this.#redis.on("ready", () => this.announce());
     this.#inbox = new Worker<string>(id, async ({ data }) => this.#read(data), {
       ...this.#queueOptions(),
@@ -86,9 +89,9 @@ export class Exchange {
     return (performance.now() - this.#echoedAt) / BEAT_MS;
   }
 
-  /** Beats now. A beat that cannot be sent at once is worthless later. */
+  /** Beats now, or not at all: a beat is worthless later. Others answer a newcomer once, so it must be listening. */
   async announce(): Promise<void> {
-    if (this.#redis.status !== "ready" || this.#isClosed) return;
+    if (this.#redis.status !== "ready" || !this.#isListening || this.#isClosed) return;
     const broadcast: Broadcast = { sender: this.id, at: performance.now(), beat: this.party.beat() };
     const sealed = this.#seal(broadcast, "beats");
     const publish = (to: string): Promise<number> => this.#redis.publish(`${this.#prefix}:${to}`, sealed);
