@@ -1,6 +1,6 @@
 import { instanceName, type TaskRecord } from "../../model/records.js";
 import type { Progress, ProgressSource } from "./progress.js";
-import { formatCount, formatDuration, printable } from "./text.js";
+import { formatCount, formatDuration, printable, shownId } from "./text.js";
 
 const COUNTS_EVERY_MS = 5000;
 /** Past this many lines about one task, only its counts are given. */
@@ -35,7 +35,7 @@ export function showLines(source: ProgressSource): Progress {
   const timer = setInterval(() => {
     const lines: string[] = [];
     for (const [id, { total, ended, running, tally }] of source.stages()) {
-      const counts = `${id}: ${formatCount(ended)} of ${formatCount(total)} ended, ${tally.failed} failed, ${running} running`;
+      const counts = `${shownId(id)}: ${formatCount(ended)} of ${formatCount(total)} ended, ${tally.failed} failed, ${running} running`;
       if (total > LINES_PER_TASK && lastCounts.get(id) !== counts) lines.push(counts);
       lastCounts.set(id, counts);
     }
@@ -55,5 +55,6 @@ export function describeTask(task: TaskRecord): string {
   let timing = "";
   if (endedAt !== null && notBefore !== null) timing = `, again in ${formatDuration(notBefore - endedAt)}`;
   else if (endedAt !== null && startedAt !== null) timing = ` in ${formatDuration(endedAt - startedAt)}`;
-  return printable(`${instanceName(task)} ${state}${timing}${error === null ? "" : `: ${error}`}`);
+  const name = instanceName({ ...task, taskId: shownId(task.taskId) });
+  return printable(`${name} ${state}${timing}${error === null ? "" : `: ${error}`}`);
 }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { TASK_STATES } from "../../model/states.js";
 import type { FailureGroup, RunReport, StateCounts } from "../../project/run-report.js";
 import {
@@ -46,8 +47,12 @@ export function headline({ run }: RunReport, paint: Paint): string {
 /** A line for each task, and for the lanes of each group. */
 export async function stateLines(report: RunReport, { paint, all }: SummaryOptions): Promise<string[]> {
   const { tasks, lanes } = await report.counts();
-  const laneRows = [...lanes].map(([id, counts]) => [`${id.replace(/\[\]$/, "")} (lanes)`, counts] as const);
-  const rows = [...tasks, ...laneRows.filter(([, counts]) => Object.keys(counts).length > 0)];
+  const laneRows = [...lanes].flatMap(([id, counts]) => {
+    const name = id.replace(/\[\]$/, "");
+    const addsNothing = Object.keys(counts).length === 0 || isDeepStrictEqual(counts, tasks.get(name));
+    return addsNothing ? [] : [[`${name} (lanes)`, counts] as const];
+  });
+  const rows = [...tasks, ...laneRows];
   const isPlainSuccess = (counts: StateCounts): boolean => Object.keys(counts).join() === "success";
   const shown =
     all || rows.length <= SHOWN_TASKS ? rows : rows.filter(([, counts]) => !isPlainSuccess(counts));

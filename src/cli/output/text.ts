@@ -71,3 +71,8 @@ export function shellWord(text: string): string {
 export function print(text: string | Uint8Array): Promise<void> {
   return new Promise((resolve) => process.stdout.write(text, () => resolve()));
 }
+
+/** The lanes of the task `fetch` have the id `fetch[]`. */
+export function shownId(id: string): string {
+  return id.replace(/\[\]$/, " (lanes)");
+}

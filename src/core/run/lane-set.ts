@@ -198,7 +198,11 @@ export class LaneSet extends RunNode<GroupVertex> {
     const allowed =
       "count" in tolerance ? tolerance.count : Math.floor((this.total * tolerance.percent) / 100 + 1e-9);
     if (this.failed <= allowed) this.conclude("success");
-    else this.conclude("failed", `${this.failed} of ${this.total} lanes failed; ${allowed} may`);
+    else
+      this.conclude(
+        "failed",
+        `${this.failed} of ${this.total} lanes failed; tolerate_failures allows ${allowed}`,
+      );
   }
 
   private report(state: FinalState): void {
