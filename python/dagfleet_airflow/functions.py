@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import inspect
+import itertools
 import json
 import re
 import sys
@@ -18,6 +19,9 @@ from .lanes import ERROR, SKIPS_LANE
 from .node import call_node
 from .templates import render_command
 from .values import Omitted
+
+MOST_SLOWDOWNS = 1000
+LONGEST_SLOWDOWN_SECONDS = 86_400
 
 
 def calling(
@@ -48,11 +52,14 @@ def calling(
         context, kwargs = started["context"], started["kwargs"]
         task = context["task"]
         given = {name: plain(value) for name, value in kwargs.items() if not isinstance(value, Omitted)}
-        while True:
+        deadline = time.monotonic() + LONGEST_SLOWDOWN_SECONDS
+        for slowdowns in itertools.count():
             try:
                 result = _call(reference, plain(list(args)), given, context, taskflow)
                 break
             except SlowDown as signal:
+                if slowdowns >= MOST_SLOWDOWNS or time.monotonic() > deadline:
+                    raise
                 time.sleep(signal.seconds)
             except Exception as error:
                 raise _outcome_of(error, context) from error.__cause__

@@ -9,6 +9,7 @@ import type { Value } from "../model/value.js";
 import type { ClientRequests } from "../operators/clients/client.js";
 import type { OperatorRequest } from "../operators/foreign/protocol.js";
 import type { Success, Verdict, Work } from "../operators/operator.js";
+import { whyNotSlowDown } from "../operators/slowing-down.js";
 import {
   type Failed,
   idempotencyKey,
@@ -286,9 +287,13 @@ export class Execution implements Work, Watcher {
       case "skipped":
         this.note(`Skipped: ${verdict.reason}`);
         return { ...verdict, reason: paragraph(this.masker.text(verdict.reason)) };
-      case "postponed":
-        if (verdict.why === "slow_down") this.note(`Slowing down for ${verdict.seconds} s`);
+      case "postponed": {
+        if (verdict.why !== "slow_down") return verdict;
+        const error = whyNotSlowDown(this.attempt, this.plan.operator);
+        if (error) return this.#fail({ kind: "failed", error });
+        this.note(`Slowing down for ${verdict.seconds} s`);
         return verdict;
+      }
       case "interrupted":
         if (this.hasTimedOut) {
           return this.#fail({ kind: "failed", error: `Timed out after ${this.attempt.timeoutSeconds} s` });

@@ -69,6 +69,7 @@ export class Sensing {
   #judge(poke: CallResult): Verdict | undefined {
     if (poke.kind === "interrupted") return this.verdict();
     if (poke.kind === "failed") return this.#judgeFailure(poke);
+    if (poke.kind === "postponed") return this.postpone(poke.seconds, poke.why);
     if (poke.kind !== "returned") return poke;
     return poke.truthy ? { kind: "success", value: poke.value, added: poke.added } : undefined;
   }

@@ -69,3 +69,27 @@ it("pokes with a command, and fails on a code that is not the one to retry", asy
   expect(await poke(thirdTime)).toMatchObject({ kind: "success", value: undefined });
   expect(await poke("exit 2", { retry_exit_code: 1 })).toMatchObject({ kind: "failed", final: true });
 });
+
+describe("SlowDown", () => {
+  const slow = rig.py("from dagfleet import SlowDown\ndef step(): raise SlowDown(30)");
+  const after = (count, hours) => ({
+    attempt: { postponed: { count, since: Date.now() - hours * 3_600_000 } },
+  });
+
+  it("ends a try after 1,000 times or a day", async () => {
+    expect(await rig.start(slow, after(999, 23)).ended).toMatchObject({ kind: "postponed", seconds: 30 });
+    for (const late of [after(1000, 0), after(1, 25)]) {
+      const outcome = await rig.start(slow, late).ended;
+      expect(outcome).toMatchObject({ kind: "failed", error: expect.stringMatching(/slow down again/) });
+      expect(outcome).not.toMatchObject({ final: true });
+    }
+  });
+
+  it("ends a sensor at its timeout, and not before", async () => {
+    expect((await sensor(slow, {}, after(2000, 48)).ended).kind).toBe("postponed");
+    expect(await sensor(slow, { timeout: 60 }, after(1, 1)).ended).toMatchObject({
+      kind: "failed",
+      final: true,
+    });
+  });
+});
