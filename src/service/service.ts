@@ -1,4 +1,4 @@
-import type { Clock } from "../engine/clock.js";
+import { type Clock, sleepUntil } from "../engine/clock.js";
 import type { EngineOptions } from "../engine/options.js";
 import { messageOf, UserError } from "../model/user-error.js";
 import { BucketFollower } from "../project/bucket-follower.js";
@@ -38,7 +38,6 @@ export class Service {
   private stopping = false;
   private readonly stopped = new AbortController();
   private readonly stopWatching: () => void;
-  private endWait = (): void => {};
 
   private constructor(
     readonly settings: Settings,
@@ -98,7 +97,6 @@ export class Service {
     this.stopping = true;
     this.stopped.abort();
     this.stopWatching();
-    this.endWait();
     await this.bucket?.stop();
     await this.stopLeading();
     await this.supervision;
@@ -207,13 +205,7 @@ export class Service {
   }
 
   private pause(milliseconds: number): Promise<void> {
-    return new Promise((resolve) => {
-      const cancel = this.clock.setAlarm(this.clock.now() + milliseconds, resolve);
-      this.endWait = () => {
-        cancel();
-        resolve();
-      };
-    });
+    return sleepUntil(this.clock, this.clock.now() + milliseconds, this.stopped.signal);
   }
 
   private noteTrouble(error: unknown): void {
