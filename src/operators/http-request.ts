@@ -25,6 +25,7 @@ const OPTIONS =
   "allow_redirects cert check_response max_redirects proxies proxy stream timeout trust_env verify verify_ssl".split(
     " ",
   );
+const USUAL_HEADERS = { "user-agent": "dagfleet", accept: "*/*", "accept-encoding": "gzip" };
 const FORM = "application/x-www-form-urlencoded";
 
 export interface Prepared {
@@ -51,11 +52,12 @@ export function prepareRequest(
   const verify = option("verify") ?? option("verify_ssl") ?? true;
   const proxies = option("proxies") ?? option("proxy") ?? null;
   const proxy = (scheme: string) =>
-    textOf(typeof proxies === "string" ? proxies : fieldOf(proxies, scheme), "proxies");
+    textOf(typeof proxies === "string" ? proxies : fieldOf(proxies, scheme), "proxies") ??
+    (isOff("trust_env") ? "" : undefined);
   const request: HttpRequest = {
     ...{ method, url: url.href, headers: [...headers], body, wantsBody, limits },
     timeoutSeconds: secondsOf(option("timeout") ?? TIMEOUT_SECONDS),
-    mostRedirects: isOff("allow_redirects") ? 0 : Number(option("max_redirects") ?? MOST_REDIRECTS),
+    mostRedirects: isOff("allow_redirects") ? 0 : redirectsOf(option("max_redirects") ?? MOST_REDIRECTS),
     verify: /^(true|false)$/i.test(String(verify)) ? /^true$/i.test(String(verify)) : String(verify),
     cert: listOf(option("cert") ?? []).map(String),
     proxies: { http: proxy("http"), https: proxy("https") },
@@ -106,7 +108,7 @@ function urlOf({ id, type, host, port, schema }: Connection, endpoint: string): 
 function headersOf({ login, password = "" }: Connection, extra: Value, own: Value): Map<string, string> {
   if (own !== null && !entriesOf(own)) throw new UserError("headers must be a mapping");
   const fromExtra = entriesOf(extra)?.filter(([name]) => !OPTIONS.includes(String(name))) ?? [];
-  const headers = new Map([["user-agent", "dagfleet"]]);
+  const headers = new Map(Object.entries(USUAL_HEADERS));
   for (const [key, value] of [...fromExtra, ...(entriesOf(own) ?? [])]) {
     const name = String(key).toLowerCase();
     const text = textOf(value, `The header ${key}`);
@@ -150,6 +152,11 @@ function secondsOf(timeout: Value): number {
   const seconds = Math.max(...listOf(timeout).map((part) => Number(textOf(part, "timeout"))));
   if (seconds > 0) return seconds;
   throw new UserError("The timeout of a request must be a number of seconds");
+}
+
+function redirectsOf(most: Value): number {
+  if (/^\d+$/.test(String(most))) return Number(most);
+  throw new UserError("max_redirects must be a whole number");
 }
 
 function listOf(value: Value): readonly Value[] {

@@ -105,3 +105,17 @@ test("a time-out, or a result past the limit, stops the query on the server", as
   const running = () => server.query("select 1 from pg_stat_activity where query like '% as end' || 'less'");
   await vi.waitFor(async () => expect(await running()).toEqual([]), 10_000);
 });
+
+test("more parameters than the protocol can count are refused, and ANY takes them", async () => {
+  const ids = { call: "./f.ts#ids" };
+  const ended = await run(
+    {
+      ids,
+      spread: sql("select 1 in %s", { parameters: ["+ids"] }),
+      whole: sql("select 1 = any(%s)", { parameters: ["+ids"] }),
+    },
+    { files: { "f.ts": "export const ids = () => Array.from({ length: 65_536 }, (_, n) => n);" } },
+  );
+  expect(ended.task("spread").error).toMatch(/has 65536 parameters, and PostgreSQL takes 65535/);
+  expect(ended.task("whole").result).toEqual([[true]]);
+});

@@ -1,3 +1,4 @@
+import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { httpServer, NASTY, runTasks } from "./support.js";
 
@@ -113,4 +114,33 @@ test("a scheme in capitals is a scheme, so no key goes out in the clear", async 
   const run = await runTasks({ get: http("a") }, { connections: { http_default: JSON.stringify(fields) } });
   expect(run.task("get").error).toContain(`GET https://127.0.0.1:${server.port}/a:`);
   expect(server.requests).toEqual([]);
+});
+
+test("a request keeps none of a browser's rules, and goes through a proxy with no tunnel", async () => {
+  const proxy = await httpServer();
+  const server = await httpServer(({ url }, response) => {
+    if (url === "/locked") response.writeHead(407).end("sign in");
+    else if (url === "/round") response.writeHead(302, { location: "/round" }).end("again");
+    else response.writeHead(200, { "content-encoding": "gzip" }).end(gzipSync("packed"));
+  });
+  const run = await runTasks(
+    {
+      named: http("named", { headers: { Host: "shop.test" } }),
+      head: http("head", { method: "HEAD" }),
+      unread: http("unread", { do_xcom_push: false }),
+      locked: http("locked"),
+      round: http("round"),
+      endless: http("round", { extra_options: { max_redirects: -1 } }),
+      proxied: http("proxied", { extra_options: { proxies: { http: proxy.url } } }),
+    },
+    { connections: { http_default: server.url } },
+  );
+  expect(run.task("named").result).toBe("packed");
+  expect(server.at("/named")[0].headers.host).toBe("shop.test");
+  expect(server.at("/named")[0].headers).not.toHaveProperty("sec-fetch-mode");
+  expect(run.states).toMatchObject({ head: "success", unread: "success" });
+  expect(run.task("locked").error).toMatch(/answered 407 .*: sign in/);
+  expect(run.task("round").error).toMatch(/redirected more than 30 times/);
+  expect(run.task("endless").error).toMatch(/max_redirects must be a whole number/);
+  expect(proxy.requests.map(({ url }) => url)).toEqual([`${server.url}/proxied`]);
 });

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { Agent } from "node:https";
 import { S3Client } from "@aws-sdk/client-s3";
 import type { Connection } from "../../model/connection.js";
 
@@ -12,6 +13,9 @@ export interface S3Access {
 
 const CONNECT_MS = 60_000;
 const SILENCE_MS = 300_000;
+const MOST_SOCKETS = 50;
+/** As in boto3. The SDK's own three are soon spent when S3 answers SlowDown. */
+const MOST_ATTEMPTS = 5;
 
 /** Reads the connection as Airflow's Amazon provider does. */
 export function openS3({ connection, region, verify }: S3Access): S3Client {
@@ -40,7 +44,7 @@ export function openS3({ connection, region, verify }: S3Access): S3Client {
       `The connection "${connection.id}" has a host, which S3 does not use. Give endpoint_url as an extra`,
     );
   const style = extra("config_kwargs", "s3", "addressing_style");
-  const trust = String(verify ?? extra("verify") ?? true);
+  const trust = String(verify ?? extra("verify") ?? (process.env.AWS_CA_BUNDLE || true));
   const profile = extra("profile_name");
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
   return new S3Client({
@@ -53,6 +57,7 @@ export function openS3({ connection, region, verify }: S3Access): S3Client {
       accessKeyId && secretAccessKey
         ? { accessKeyId, secretAccessKey, sessionToken: extra("aws_session_token") }
         : undefined,
+    maxAttempts: process.env.AWS_MAX_ATTEMPTS ? undefined : MOST_ATTEMPTS,
     forcePathStyle: style ? style === "path" : isElsewhere,
     // Many other servers do not know the SDK's newer checksums.
     ...(isElsewhere && {
@@ -62,10 +67,13 @@ export function openS3({ connection, region, verify }: S3Access): S3Client {
     requestHandler: {
       connectionTimeout: CONNECT_MS,
       socketTimeout: SILENCE_MS,
-      httpsAgent: {
+      // Given only an agent's options, the SDK forgets them for a body of 2 MB or more.
+      httpsAgent: new Agent({
+        keepAlive: true,
+        maxSockets: MOST_SOCKETS,
         rejectUnauthorized: !/^false$/i.test(trust),
         ca: /^(true|false)$/i.test(trust) ? undefined : readFileSync(trust),
-      },
+      }),
     },
   });
 }

@@ -23,8 +23,8 @@ export type Target = Place & Pick<sdk.CopyObjectCommandInput, "ACL" | "ServerSid
 
 const MOST_PARTS = 9000;
 const LEAST_PART_BYTES = 8 * 2 ** 20;
-/** S3 copies no more than 5 GB in one request. */
-const COPY_PART_BYTES = 2 ** 30;
+/** The most that S3 copies in one request, which alone keeps an object's tags. */
+const COPY_PART_BYTES = 5e9;
 
 export async function bodyOf({ client, abortSignal }: Session, place: Place): Promise<Readable> {
   return (await client.send(new sdk.GetObjectCommand(place), { abortSignal })).Body as Readable;
@@ -99,12 +99,19 @@ export async function copy(
   const path = `${source.Bucket}/${source.Key}`.split("/").map(encodeURIComponent).join("/");
   const CopySource = source.VersionId ? `${path}?versionId=${encodeURIComponent(source.VersionId)}` : path;
   const head = await client.send(new sdk.HeadObjectCommand(source), { abortSignal });
-  const { ContentLength: size = 0, ContentType, ContentEncoding, CacheControl, Metadata } = head;
+  const size = head.ContentLength ?? 0;
   if (size <= partBytes)
     return void (await client.send(new sdk.CopyObjectCommand({ ...target, CopySource }), { abortSignal }));
 
-  const kept =
-    target.MetadataDirective === "REPLACE" ? {} : { ContentType, ContentEncoding, CacheControl, Metadata };
+  const { ContentType, ContentEncoding, ContentDisposition, ContentLanguage, CacheControl, Metadata } = head;
+  const kept = target.MetadataDirective !== "REPLACE" && {
+    ContentType,
+    ContentEncoding,
+    ContentDisposition,
+    ContentLanguage,
+    CacheControl,
+    Metadata,
+  };
   const { UploadId } = await client.send(new sdk.CreateMultipartUploadCommand({ ...target, ...kept }));
   const multipart = { Bucket: target.Bucket, Key: target.Key, UploadId };
   try {
