@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { readdirSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import { afterAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { postgresFiles } from "../../src/store/postgres/files.js";
 import { postgresBackend } from "../../src/store/postgres/index.js";
 import { sqliteBackend } from "../../src/store/sqlite.js";
 import { Store } from "../../src/store/store.js";
@@ -87,6 +88,49 @@ test("a log that is written while PostgreSQL restarts arrives whole", async () =
   log.append(Buffer.from("during\n"));
   await Promise.all([log.close(), restarted]);
   expect(String(await buffer(files.read(LOG)))).toBe("before\nduring\n");
+});
+
+async function workersFiles(stopping) {
+  const url = await postgres.newDatabase();
+  await (await Store.open(await postgresBackend(url, scratchFolder()))).close();
+  return () => postgresFiles(url, scratchFolder(), stopping);
+}
+
+test("a worker's log and output outlast an outage of ten minutes, but not its own stop", async () => {
+  const stopping = new AbortController();
+  const [files, stoppedFiles] = [(await workersFiles())(), (await workersFiles(stopping.signal))()];
+  const complaints = vi.spyOn(console, "error").mockImplementation(() => {});
+  onTestFinished(() => void vi.restoreAllMocks());
+  let written: Promise<unknown> | undefined;
+  await postgres.restart({
+    async meanwhile() {
+      const log = files.openLog(LOG, MB);
+      log.append(Buffer.from("during\n"));
+      written = Promise.all([log.close(), files.write("runs/r1/outputs/a.json", Buffer.from("[]"))]);
+      await vi.waitFor(() => expect(complaints.mock.calls.join()).toContain("wait for the database"));
+      const now = performance.now.bind(performance);
+      const clock = vi.spyOn(performance, "now").mockImplementation(() => now() + 600_000);
+      await vi.waitUntil(() => clock.mock.calls.length > 8, 30_000);
+      const abandoned = stoppedFiles.write(LOG, Buffer.from("never"));
+      stopping.abort();
+      await expect(abandoned).rejects.toThrow("cannot connect");
+    },
+  });
+  await written;
+  expect([await files.size(LOG), await files.size("runs/r1/outputs/a.json")]).toEqual([7, 2]);
+});
+
+test("several machines add to one log at once, and lose nothing", async () => {
+  const newMachine = await workersFiles();
+  const write = async (files) => {
+    for (let count = 0; count < 50; count++) {
+      const log = files.openLog(LOG, MB);
+      log.append(Buffer.from("line\n"));
+      await log.close();
+    }
+  };
+  await Promise.all([newMachine(), newMachine(), newMachine()].map(write));
+  expect(String(await buffer(newMachine().read(LOG)))).toBe("line\n".repeat(150));
 });
 
 test("another machine reads a run's logs and large outputs", async () => {

@@ -10,6 +10,7 @@ import { requireDags } from "../../project/load-project.js";
 import { withStore } from "../../project/open-store.js";
 import { serverSettings } from "../../project/server-settings.js";
 import { serverLog } from "../../server/log.js";
+import { postgresFiles } from "../../store/postgres/files.js";
 import type { Invocation } from "../command.js";
 import { EXIT, type ExitStatus } from "../exit.js";
 import { untilStopped } from "../until-stopped.js";
@@ -20,7 +21,7 @@ interface Options {
 }
 
 export default async function worker({ settings, options }: Invocation<Options>): Promise<ExitStatus> {
-  const { broker: address, env } = settings;
+  const { broker: address, db, home, env } = settings;
   if (!address) throw new UserError("a worker needs --broker redis://host:6379, or DAGFLEET_BROKER");
   const queues = queuesIn(options.queue?.join(",") ?? (env.DAGFLEET_QUEUE || "default"));
   const concurrency = options.concurrency ?? (env.DAGFLEET_CONCURRENCY || undefined);
@@ -40,14 +41,20 @@ export default async function worker({ settings, options }: Invocation<Options>)
     await checkKey(store);
     const bucket = await BucketFollower.start(settings, systemClock, (fault) => log.error({}, fault));
     const awaitCode = bucket?.awaitCode.bind(bucket);
+    const stopping = new AbortController();
+    const files = db === undefined ? store.files : postgresFiles(db, home, stopping.signal);
     try {
-      const running = await BrokerWorker.start(new Worker({ ...settings, awaitCode }, store.files), {
+      const running = await BrokerWorker.start(new Worker({ ...settings, awaitCode }, files), {
         broker: brokerOf(address, store, (message) => log.warn({}, message)),
         queues,
         slots,
         isAlive: (engineId) => store.isHeld(engineId),
       });
-      const stopped = untilStopped(running, drainSeconds, log);
+      const stop = (): Promise<void> => {
+        stopping.abort();
+        return running.stop();
+      };
+      const stopped = untilStopped({ drain: () => running.drain(), stop }, drainSeconds, log);
       log.info({ id: running.id, broker: address.shown, queues, slots }, "Started.");
       if (options.json) process.stdout.write(`${JSON.stringify({ id: running.id, queues, slots })}\n`);
       await stopped;

@@ -7,7 +7,7 @@ import { prepareBookkeeping } from "./bookkeeping.js";
 import { type Answer, Connections } from "./connections.js";
 import { queryBuilder } from "./dialect.js";
 import { DatabaseFault, isOutOfReach } from "./faults.js";
-import { postgresFiles } from "./files.js";
+import { filesThrough } from "./files.js";
 import { upsert } from "./json-rows.js";
 import { Lease, Leases } from "./leases.js";
 import { PATIENCE_MS, persist } from "./patience.js";
@@ -34,7 +34,7 @@ export async function postgresBackend(url: string, home: string): Promise<Backen
   const writer = new Writer(pool, leases, location, schemaId);
   const notifications = new Notifications(connections, pool, `dagfleet ${schemaId}`);
   const usual: WriteTerms = { fences: [], patienceMs: PATIENCE_MS, signals: [closed] };
-  const files = postgresFiles(url, home, connections, pool);
+  const files = filesThrough((text, values) => persist(usual, () => pool.query(text, values)), home);
 
   const alone = async (terms: WriteTerms, { query, sql, parameters }: CompiledQuery): Promise<Answer> => {
     if (query.kind === "SelectQueryNode") return pool.query(sql, parameters);

@@ -3,7 +3,7 @@ import { sql } from "kysely";
 import { chunks } from "../bulk.js";
 import type { Db } from "../tables.js";
 import { LogShipper } from "./log-shipper.js";
-import { PIECE_BYTES, type Piece, persistently } from "./pieces.js";
+import { PIECE_BYTES, type Piece } from "./pieces.js";
 import { type OpenLog, type RunFiles, runIdOf } from "./run-files.js";
 
 const PIECES_PER_READ = 16;
@@ -23,7 +23,7 @@ export class FilesInDatabase implements RunFiles {
   async write(name: string, bytes: Buffer): Promise<void> {
     for (let start = 0; start < bytes.length; start += PIECE_BYTES) {
       const piece = { id: randomUUID(), name, bytes: bytes.subarray(start, start + PIECE_BYTES) };
-      await persistently(() => this.append([piece]));
+      await this.append([piece]);
     }
   }
 

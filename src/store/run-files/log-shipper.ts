@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { appendFileSync, closeSync, mkdirSync, openSync, readSync, unlinkSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../model/user-error.js";
-import { PIECE_BYTES, type Piece, persistently } from "./pieces.js";
+import { PIECE_BYTES, type Piece } from "./pieces.js";
 import type { OpenLog } from "./run-files.js";
 
 /** How far a live log may be behind its task. */
@@ -75,8 +75,7 @@ export class LogShipper {
     const spools = this.nextBatch();
     if (spools.length === 0) return;
     try {
-      const pieces = spools.map(takePiece);
-      await persistently(() => this.append(pieces));
+      await this.append(spools.map(takePiece));
     } catch (error) {
       // As on a full disk: a log that cannot be kept is no reason to stop its task.
       for (const spool of spools) spool.shipped = spool.written;
