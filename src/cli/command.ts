@@ -30,15 +30,13 @@ export function addCommand(parent: Command, usage: string, load: () => Promise<C
     .option("--json", "print one JSON value and nothing else")
     .optionsGroup("Options:");
   return command.action(async () => {
-    const [{ hideDatabasePassword, loadSettings }, module] = await Promise.all([
+    const [{ loadSettings, withholdSecrets }, module] = await Promise.all([
       import("../project/settings.js"),
       load(),
     ]);
     const options = command.opts<CommonOptions>();
     const settings = loadSettings(options);
-    // It may hold a password, which tasks must not inherit.
-    delete process.env.DAGFLEET_BROKER;
-    hideDatabasePassword(process.env);
+    withholdSecrets();
     process.exitCode = await module.default({
       settings,
       options: options as never,

@@ -3,6 +3,7 @@ import path from "node:path";
 import type { Capacity } from "../core/dispatch/capacity.js";
 import { type BrokerAddress, brokerAddress } from "../execute/broker/address.js";
 import { DEFAULT_LIMITS, type Limits } from "../model/limits.js";
+import { withholdKey } from "../store/given-key.js";
 import { databaseUrl, withoutSecrets } from "../store/postgres/url.js";
 import { type Bucket, copyFolder, isBucketUrl, parseBucket } from "./bucket-address.js";
 import { CONFIG_FILE, readConfigFile, wholeNumber } from "./config-file.js";
@@ -95,7 +96,10 @@ export function loadSettings(flags: Flags, env: Env = process.env, cwd = process
 }
 
 /** Tasks inherit this process's environment, and could print it to any viewer. */
-export function hideDatabasePassword(env: NodeJS.ProcessEnv): void {
+export function withholdSecrets(): void {
+  const { env } = process;
+  withholdKey();
+  delete env.DAGFLEET_BROKER;
   if (!env.DAGFLEET_DB) return;
   // The rest stays, so that a task which calls dagfleet does not turn to an SQLite database unawares.
   try {

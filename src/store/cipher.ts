@@ -12,8 +12,8 @@ import {
 import { dirname } from "node:path";
 import { UserError } from "../model/user-error.js";
 import type { Backend } from "./backend.js";
+import { givenKey, isKeyWithheld, KEY_VARIABLE } from "./given-key.js";
 
-const KEY_VARIABLE = "DAGFLEET_SECRET_KEY";
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 
@@ -45,7 +45,7 @@ export class Cipher {
         decipher.final(),
       ]).toString();
     } catch {
-      const source = process.env[KEY_VARIABLE] ? KEY_VARIABLE : this.backend.keyFile;
+      const source = givenKey() ? KEY_VARIABLE : this.backend.keyFile;
       const advice = this.backend.isShared ? `. Every machine needs the same ${KEY_VARIABLE}.` : "";
       throw new UserError(
         `Cannot decrypt ${subject}: it was stored under another key than the one in ${source}${advice}`,
@@ -55,16 +55,14 @@ export class Cipher {
 
   #keyFor(action: "encrypt" | "decrypt", subject: string): Buffer {
     // The variable may hold a phrase that a person chose, so guessing is made slow.
-    this.#key ??= scryptSync(
-      process.env[KEY_VARIABLE]?.trim() || this.#fromFile(action, subject),
-      "dagfleet",
-      32,
-    );
+    this.#key ??= scryptSync(givenKey() ?? this.#fromFile(action, subject), "dagfleet", 32);
     return this.#key;
   }
 
   #fromFile(action: "encrypt" | "decrypt", subject: string): string {
     const { keyFile: file, isShared } = this.backend;
+    if (isKeyWithheld())
+      throw new UserError(`Cannot ${action} ${subject}: a task does not inherit ${KEY_VARIABLE}`);
     // A key made here would be unknown to the other machines.
     if (!isShared && action === "encrypt" && !existsSync(file)) makeKeyFile(file);
     if (existsSync(file)) return readFileSync(file, "utf8").trim();

@@ -97,6 +97,16 @@ test("a secret in a log, an error, an argument, a label or an output is nowhere 
   expect(leaking).toEqual([]);
 });
 
+test("a task does not inherit the key, and a dagfleet that it calls makes no other", async () => {
+  const dag = `d:\n  tasks:\n    t: { run: 'env; node "$CLI" variables set a b', retries: 0 }\n`;
+  const project = cliProject({ "dags/d.yml": dag }, { env: { DAGFLEET_SECRET_KEY: MARK, CLI } });
+  await project.withEnv({ DAGFLEET_HOME: project.path(".dagfleet") }).run("run", "d");
+  const { stdout } = await project.run("logs", "d", "t");
+  expect(stdout).not.toContain("DAGFLEET_SECRET_KEY=");
+  expect(stdout).toContain("a task does not inherit DAGFLEET_SECRET_KEY");
+  expect(readdirSync(project.path(".dagfleet"))).not.toContain("secret.key");
+});
+
 test("the commands list, hide, reveal and delete", async () => {
   const project = cliProject({}, { env: { AIRFLOW_VAR_STAGE: "test" } });
   await project.run("variables", "set", "db_password", "hunter2");

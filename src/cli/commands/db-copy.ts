@@ -2,20 +2,18 @@ import { existsSync } from "node:fs";
 import path from "node:path";
 import { UserError } from "../../model/user-error.js";
 import { copyHistory } from "../../project/copy-history.js";
+import { givenKey } from "../../store/given-key.js";
 import { databaseName } from "../../store/postgres/url.js";
 import type { Invocation } from "../command.js";
 import { EXIT, type ExitStatus } from "../exit.js";
 import { printAsJson, printLines } from "../output/layout.js";
 import { plural, shortPath } from "../output/text.js";
 
-export default async function copy({
-  settings: { db, home, env },
-  options,
-}: Invocation): Promise<ExitStatus> {
+export default async function copy({ settings: { db, home }, options }: Invocation): Promise<ExitStatus> {
   if (db === undefined) throw new UserError("say where to copy to, with --db postgres://… or DAGFLEET_DB");
   const { rows, files } = await copyHistory(home, db);
   const keyFile = path.join(home, "secret.key");
-  if (!env.DAGFLEET_SECRET_KEY && existsSync(keyFile))
+  if (!givenKey() && existsSync(keyFile))
     process.stderr.write(
       `To open the secrets on other machines, set DAGFLEET_SECRET_KEY to the text in ${shortPath(keyFile)}.\n`,
     );

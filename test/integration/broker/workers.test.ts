@@ -296,7 +296,8 @@ export const fails = () => { throw new Error("private-error"); };
   expect((await server.get(`/runs/${runId}/tasks/fails/-1`)).json.error).toContain("private-error");
   const environment = (await cluster.project.run("logs", runId, "environment")).stdout;
   expect(environment).toContain("PATH=");
-  for (const secret of ["DAGFLEET_BROKER", password]) expect(environment).not.toContain(secret);
+  for (const secret of ["DAGFLEET_BROKER", "DAGFLEET_SECRET_KEY", password])
+    expect(environment).not.toContain(secret);
 
   const jobs = seen.filter(([name, key]) => /^hm?set$/i.test(name) && key.includes(worker.id));
   const letters = jobs.flatMap((args) =>
