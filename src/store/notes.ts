@@ -7,6 +7,8 @@ export interface NoteValues {
   /** The server that schedules, or last did. */
   leader: { readonly engineId: string; readonly dags: string; readonly host: string };
   config: ConfigStatus;
+  /** When a leader last saved the rows of each function, by the name of its snapshot. */
+  rowsFetchedAt: Readonly<Record<string, number>>;
   /** The ids of held changes that may go through. */
   confirmedChanges: readonly string[];
   /** The last asset event that the scheduler has taken into account. */

@@ -89,7 +89,32 @@ test("a standby answers as the leader does, and takes either's token", async () 
   const environment = await project.run("logs", run_id, "second");
   expect(environment.stdout).toContain("DAGFLEET_DB=postgres://test@");
   const printed = [environment, await standby.stop(), await leader.stop()];
-  expect(JSON.stringify(printed)).not.toMatch(new RegExp(`${postgres.password}|DAGFLEET_WORKER_DB`));
+  expect(JSON.stringify(printed)).not.toMatch(
+    new RegExp(`${postgres.password}|DAGFLEET_WORKER_DB|DAGFLEET_SECRET_KEY`),
+  );
+});
+
+test("a server that leads again does not deploy the rows that a function gave it last time", async () => {
+  const cluster = await twoServers({
+    "dagfleet.config.yml": "settle_time: 0\n",
+    "names.json": '["a", "b", "c"]',
+    "dags/rows.mjs": `import { readFileSync } from "node:fs";
+export const names = () => JSON.parse(readFileSync(\`\${process.env.GATES}/names.json\`));`,
+    "dags/fleet.yml":
+      "row_${{ row }}:\n  for_each: { rows: { call: ./rows.mjs#names } }\n  tasks:\n    t: { run: 'true' }\n",
+  });
+  const { project, leader: first, standby: second } = cluster;
+  await first.until("/dags", ({ items }) => items.length === 3);
+  project.write({ "names.json": '["a", "b", "c", "d"]' });
+  await first.stop();
+  await second.until("/dags", ({ items }) => items.length === 4);
+  await second.stop();
+
+  project.write({ "names.json": "the source is down" });
+  const again = await cluster.start("one");
+  expect((await again.get("/dags")).json.items).toHaveLength(4);
+  await again.until("/config", ({ sources }) => sources[0].error);
+  expect((await again.get("/dags")).json.items).toHaveLength(4);
 });
 
 test("a command from another folder reaches the leader only with the DAGs that it has deployed", async () => {

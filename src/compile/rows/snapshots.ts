@@ -13,10 +13,14 @@ import { TableError } from "./table.js";
 
 const HINT = "Run dagfleet sync, which calls the function and saves its rows.";
 
+export function snapshotFolder(stateFolder: string): string {
+  return join(stateFolder, "sources");
+}
+
 /** One snapshot serves every use of a function with the same arguments, and outlives a move of the DAG folder. */
 export function snapshotFile({ callable, args }: FunctionSource, stateFolder: string): string {
   const hash = createHash("sha256").update(JSON.stringify([describeCallable(callable), args]));
-  return join(stateFolder, "sources", `${hash.digest("hex").slice(0, 32)}.json`);
+  return join(snapshotFolder(stateFolder), `${hash.digest("hex").slice(0, 32)}.json`);
 }
 
 /** The list or mapping that the function last returned. */

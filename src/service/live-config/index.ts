@@ -11,6 +11,7 @@ import type { Catalog, Deployable } from "../catalog.js";
 import { answerConfigRequests } from "../config-requests.js";
 import type { Log } from "../log.js";
 import { RowFunctions } from "./row-functions.js";
+import { SnapshotAges } from "./snapshot-ages.js";
 import { type Findings, notice, StatusBoard } from "./status.js";
 import { WorkshopThread } from "./thread.js";
 import { Watcher } from "./watcher.js";
@@ -37,6 +38,7 @@ export class LiveConfig {
   isStopped = false;
   private readonly watcher = new Watcher(() => this.lookAt(this.parts.clock.now() + GATHER_MS));
   private readonly functions: RowFunctions;
+  private readonly ages: SnapshotAges;
   private readonly board: StatusBoard;
   private readonly settleMs: number;
   private verdict: Findings["verdict"] | undefined;
@@ -65,11 +67,13 @@ export class LiveConfig {
       catalog,
     );
     this.functions = new RowFunctions(project, python, clock, () => this.lookAt(clock.now()));
+    this.ages = new SnapshotAges(store, project.home);
     this.board = new StatusBoard(store, project, log);
   }
 
   /** Resolves once what the folder holds now is deployed. */
   async start(): Promise<void> {
+    await this.ages.dropOutdated();
     await Promise.all([this.thread.call("look", this.parts.clock.now()), this.parts.catalog.refresh()]);
     this.stopFollowing = this.parts.bucket?.onFaults(() => this.lookAt(this.parts.clock.now()));
     await this.catchUp();
@@ -110,6 +114,7 @@ export class LiveConfig {
       if (this.watcher.follow(look.watches) && look.nextLookAt === undefined) this.lookAt(clock.now());
       if (look.nextLookAt !== undefined) this.lookAt(look.nextLookAt + 1);
       this.functions.follow(look.sources);
+      await this.ages.note(look.sources.map(({ snapshot }) => snapshot));
       const confirmed = (await store.notes.get("confirmedChanges")) ?? [];
       this.isCopyTrusted ||= !this.parts.bucket?.faults.length;
       if (this.isCopyTrusted && (this.mustJudge || confirmed.length > 0)) await this.deploy(confirmed);
