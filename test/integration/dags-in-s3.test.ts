@@ -6,7 +6,9 @@ import { DeleteObjectCommand } from "@aws-sdk/client-s3";
 import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { parseBucket } from "../../src/project/bucket-address.js";
 import { BucketCopy } from "../../src/project/bucket-copy.js";
+import { reading } from "../server/support.js";
 import { cliProject } from "../support/cli.js";
+import { sharedServices, startCluster, trigger } from "../support/cluster.js";
 import { scratchFolder } from "../support/scratch-folder.js";
 import { startServer } from "../support/server.js";
 import { startS3 } from "../support/services.js";
@@ -22,6 +24,8 @@ const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 50 
 
 const s3 = await startS3();
 afterAll(() => s3.stop());
+
+const services = sharedServices();
 
 const remove = (Key) => s3.client.send(new DeleteObjectCommand({ Bucket: "test", Key }));
 
@@ -109,6 +113,45 @@ test("a server follows the bucket, and no fault in a listing retires a DAG", asy
   await remove("live/lone.yml");
   await eventually(async () => expect(await dagIds(server)).toEqual(all.slice(1)));
   expect(await faults()).toEqual([]);
+}, 120_000);
+
+test("a worker with a copy of its own runs what was just uploaded, and a standby shows its log as it goes", async () => {
+  await upload("crew", { "lone.yml": LONE });
+  const link = await unreliableS3();
+  const cluster = await startCluster(services, {}, { ...link.env, DAGFLEET_DAGS: "s3://test/crew" });
+  await cluster.serve();
+  const [standby] = await Promise.all([
+    cluster.serve(),
+    cluster.worker([], { DAGFLEET_SYNC_INTERVAL: "1h" }),
+  ]);
+  await upload("crew", {
+    "code/tasks.py": "def fetch(symbol):\n    return symbol.lower()\n",
+    "tickers.csv": "symbol\nAAPL\n",
+    "fleet.yml": FLEET,
+    "typed.dag.ts": `
+import { existsSync } from "node:fs";
+import { dag, task } from "dagfleet";
+export default dag("typed", {}, () => {
+  task("talk", async () => {
+    console.log("so far");
+    while (!existsSync("go")) await new Promise((wake) => setTimeout(wake, 20));
+    console.log("the end");
+  });
+});`,
+  });
+  expect((await standby.runEnded(await trigger(standby, "ticker_AAPL"))).state).toBe("success");
+
+  const runId = await trigger(standby, "typed");
+  await standby.until(`/runs/${runId}/tasks/talk/-1`, ({ state }) => state === "running");
+  const log = reading(await standby.fetch(`/api/v1/runs/${runId}/tasks/talk/-1/log?follow=true`));
+  await log.until(/so far/);
+  cluster.project.write({ go: "" });
+  await log.until(/the end/);
+  await log.close();
+  expect((await standby.runEnded(runId)).state).toBe("success");
+
+  const table = await standby.get(`/fleets/${encodeURIComponent("ticker_${{ row.symbol }}")}/table`);
+  expect(table.json.reason).toContain("a copy of s3://test/crew");
 }, 120_000);
 
 test("a server that starts on an old copy deploys nothing until S3 answers", async () => {

@@ -18,12 +18,12 @@ export function sharedServices() {
 }
 
 /** With no `postgres`, all share SQLite in one state folder. Tasks may append lines to `journal.txt`. */
-export async function startCluster({ postgres, redis }, files) {
+export async function startCluster({ postgres, redis }, files, moreEnv = {}) {
   const database = postgres && {
     DAGFLEET_DB: await postgres.newDatabase(),
     DAGFLEET_SECRET_KEY: randomBytes(24).toString("hex"),
   };
-  const env = { DAGFLEET_BROKER: redis.url, ...database };
+  const env = { DAGFLEET_BROKER: redis.url, ...database, ...moreEnv };
   const project = cliProject({ "journal.txt": "", ...files }, { env });
   let homes = 0;
   const ownHome = () => (postgres ? ["--home", `home-${++homes}`] : []);

@@ -184,7 +184,7 @@ function program(name, moreFolders = [], followsLinks = true) {
   throw new Error(`${name} is not on the PATH. The scripts in .ci/install add it.`);
 }
 
-async function freePort(wanted = 0) {
+export async function freePort(wanted = 0) {
   const server = createServer().listen(wanted, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address();
