@@ -14,12 +14,15 @@ function headTags({ outputs }) {
   const files = Object.keys(outputs);
   const main = files.find((file) => outputs[file].entryPoint === MAIN);
   const icon = files.find((file) => file.endsWith(".svg") && "ui/icon.svg" in outputs[file].inputs);
+  const fonts = files.filter((file) => file.endsWith(".woff2"));
   const shared = outputs[main].imports.filter(({ kind }) => kind === "import-statement");
   return [
     `<link rel="icon" href="${urlOf(icon)}">`,
     `<link rel="stylesheet" href="${urlOf(outputs[main].cssBundle)}">`,
     `<script type="module" src="${urlOf(main)}"></script>`,
     ...shared.map((chunk) => `<link rel="modulepreload" href="${urlOf(chunk.path)}">`),
+    // A font that comes after the first paint has the whole page laid out again.
+    ...fonts.map((font) => `<link rel="preload" as="font" crossorigin href="${urlOf(font)}">`),
   ];
 }
 

@@ -71,3 +71,41 @@ test("a fleet is filtered, sorted and walked by keyboard, and its rows are chang
   await page.getByRole("link", { name: "pause", exact: true }).click();
   await expect.poll(() => page.getByRole("row").count(), PATIENTLY).toBe(2);
 });
+
+test("a cell opens its own run, runs are cancelled in bulk, and a page uses what was preloaded for it", async () => {
+  const files = tickerFiles("symbol,region\nA,eu\nB,eu\nC,us\n", "schedule: null");
+  const load = `export const load = (_, { conf }) => conf.hang && new Promise((end) => setTimeout(end, 600_000));`;
+  const server = await serveFiles({ ...files, "dags/tasks.ts": load });
+  const ended = [];
+  for (let n = 0; n < 3; n++)
+    ended.push(await server.runEnded((await server.post("/dags/ticker_a/runs")).json.run_id));
+  await server.post("/dags/trigger", { select: { all: true }, conf: { hang: true } });
+  const page = await openPage(server, fleetPath());
+  await button(page, "3 running").waitFor();
+  expect(await firstReads(page)).toEqual(["link", "link", "link"]);
+
+  for (const key of ["A", "B"]) await page.getByLabel(`Select ${key}`, { exact: true }).check();
+  await button(page, "Cancel runs").click();
+  await button(page, "Cancel the runs").click();
+  await page.getByText("Cancelled 2 runs").waitFor();
+  await button(page, "2 failed").waitFor();
+  await button(page, "1 running").waitFor();
+
+  // The middle of the 18th cell of 20.
+  await button(page, "Latest: failed. 1 of the last 4 failed").click({ position: { x: 17 * 18 + 8, y: 10 } });
+  await page.waitForURL(`/runs/${ended[1].run_id}`);
+  await page.reload();
+  await page.getByRole("tab", { name: "Timeline" }).waitFor();
+  expect(await firstReads(page)).toEqual(["link", "link", "link"]);
+});
+
+/** What started the first request for each of the view's routes. A preload that went unused would add a `fetch`. */
+function firstReads(page) {
+  return page.evaluate(() => {
+    const reads = performance
+      .getEntriesByType("resource")
+      .filter(({ name }) => /v1\/(me|fleets|runs)/.test(name));
+    const first = reads.filter(({ name }, at) => reads.findIndex((each) => each.name === name) === at);
+    return first.map(({ initiatorType }) => initiatorType);
+  });
+}

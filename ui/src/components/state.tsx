@@ -3,6 +3,9 @@ import { formatCount } from "../lib/format";
 import { STATE_LABELS, type State, stateOfLetter } from "../lib/states";
 import "./state.css";
 
+/** From one cell of a strip to the next, in pixels, as in state.css. */
+export const RUN_PITCH = 18;
+
 /** Each state has its own glyph. It is drawn by CSS, so any element can be `class="cell" data-state="…"`. */
 export function StateMark({ state, label }: { state: State; label?: string }): ReactNode {
   const name = label ?? STATE_LABELS[state];
@@ -69,18 +72,24 @@ export function describeRuns(letters: string): string {
   return `Latest: ${STATE_LABELS[stateOfLetter(letters.at(-1))].toLowerCase()}. ${failed} of the last ${letters.length} failed`;
 }
 
-/** Recent runs, with the latest on the right. */
+/** The cells of a `run-strip`, with the latest on the right. Successes in a row are one element, as is the room left over. */
+export function RunCells({ letters, length }: { letters: string; length: number }): ReactNode {
+  const stretches = letters
+    .slice(-length)
+    .padStart(length)
+    .matchAll(/s+| +|./g);
+  return Array.from(stretches, ({ 0: stretch, index }) => {
+    const state = stateOfLetter(stretch.trim()[0]);
+    const width = stretch.length * RUN_PITCH - 2;
+    return <span key={index} className="cell" data-state={state} style={{ width }} />;
+  });
+}
+
 export function RunStrip({ letters, length = 10 }: { letters: string; length?: number }): ReactNode {
   const shown = letters.slice(-length);
-  const cells = Array.from({ length }, (_, place) => ({
-    place,
-    letter: shown[place - length + shown.length],
-  }));
   return (
     <span className="run-strip" role="img" aria-label={describeRuns(shown)} title={describeRuns(shown)}>
-      {cells.map(({ place, letter }) => (
-        <span key={place} className="cell" data-state={stateOfLetter(letter)} />
-      ))}
+      <RunCells letters={shown} length={length} />
     </span>
   );
 }

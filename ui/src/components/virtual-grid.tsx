@@ -1,7 +1,7 @@
-import { defaultRangeExtractor, type Range, useVirtualizer } from "@tanstack/react-virtual";
-import { type KeyboardEvent, type ReactNode, useCallback, useRef, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { focusPlace, followKey } from "./grid-keys";
+import { useVirtualRows } from "./virtual-rows";
 import "./virtual-grid.css";
 
 interface VirtualGridProps<Item> {
@@ -23,20 +23,7 @@ export function VirtualGrid<Item>(props: VirtualGridProps<Item>): ReactNode {
   const { label, className, columns, rowHeight = 30, items, header, empty, children } = props;
   const grid = useRef<HTMLTableElement>(null);
   const [focused, setFocused] = useState(-1);
-  const rows = useVirtualizer({
-    count: items.length,
-    getScrollElement: () => grid.current,
-    estimateSize: () => rowHeight,
-    overscan: 8,
-    // The row that has the focus is kept, or scrolling would lose the reader's place.
-    rangeExtractor: useCallback(
-      (range: Range) => {
-        const kept = focused >= 0 && focused < range.count ? [focused] : [];
-        return [...new Set([...defaultRangeExtractor(range), ...kept])].sort((a, b) => a - b);
-      },
-      [focused],
-    ),
-  });
+  const rows = useVirtualRows(grid, { count: items.length, rowHeight, focused });
   const move = (event: KeyboardEvent<HTMLElement>): void => {
     const place = followKey(event, items.length);
     if (!place || !grid.current) return;

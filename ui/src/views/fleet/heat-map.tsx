@@ -1,17 +1,9 @@
-import { defaultRangeExtractor, type Range, useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDown, ArrowUp } from "lucide-react";
-import {
-  type CSSProperties,
-  type KeyboardEvent,
-  type ReactNode,
-  useCallback,
-  useMemo,
-  useRef,
-  useState,
-} from "react";
+import { type CSSProperties, type KeyboardEvent, type ReactNode, useMemo, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { useCan } from "../../api/session";
 import type { FleetRow } from "../../api/types";
+import { useVirtualRows } from "../../components/virtual-rows";
 import { setUrlParams } from "../../lib/url-state";
 import { HeatRow } from "./heat-row";
 import { COLUMN_PREFIX, type ColumnShape, RUNS_SHOWN } from "./rows";
@@ -44,20 +36,14 @@ const widthOf = (length: number, least: number, most: number): number =>
 export function HeatMap({ rows, shapes, sort, selection }: HeatMapProps): ReactNode {
   const scroller = useRef<HTMLDivElement>(null);
   const [maySelect, mayEdit] = [useCan("operator"), useCan("row_editor")];
-  // Only this row's controls are tab stops, and it stays rendered so that the focus is not lost on a scroll.
+  // Only this row's controls are tab stops.
   const [focused, setFocused] = useState(0);
   const current = Math.min(focused, rows.length - 1);
-  const virtual = useVirtualizer({
+  const virtual = useVirtualRows(scroller, {
     count: rows.length,
-    getScrollElement: () => scroller.current,
-    estimateSize: () => ROW_HEIGHT,
-    overscan: 6,
-    scrollMargin: HEAD_HEIGHT,
-    scrollPaddingStart: HEAD_HEIGHT,
-    rangeExtractor: useCallback(
-      (range: Range) => [...new Set([...defaultRangeExtractor(range), current])].sort((a, b) => a - b),
-      [current],
-    ),
+    rowHeight: ROW_HEIGHT,
+    headHeight: HEAD_HEIGHT,
+    focused: current,
   });
   const moveFocus = (event: KeyboardEvent): void => {
     const step = STEPS[event.key];

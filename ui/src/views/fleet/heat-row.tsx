@@ -4,15 +4,11 @@ import { Link } from "wouter";
 import { navigate } from "wouter/use-browser-location";
 import { call } from "../../api/client";
 import type { FleetRow } from "../../api/types";
-import { describeRuns, StateMark } from "../../components/state";
+import { describeRuns, RUN_PITCH, RunCells, StateMark } from "../../components/state";
 import { toastError } from "../../components/toast";
 import { paths } from "../../lib/paths";
-import { STATE_LABELS, stateOfLetter } from "../../lib/states";
 import { setUrlParams } from "../../lib/url-state";
 import { type ColumnShape, failuresOf, RUNS_SHOWN } from "./rows";
-
-/** How many runs ago, from the left. */
-const AGES = Array.from({ length: RUNS_SHOWN }, (_, place) => RUNS_SHOWN - 1 - place);
 
 interface HeatRowProps {
   row: FleetRow;
@@ -26,9 +22,19 @@ interface HeatRowProps {
   onFocus(index: number): void;
 }
 
+/** How many runs ago the cell under the pointer is. */
+function ageAt({ currentTarget, clientX }: MouseEvent<HTMLElement>): number {
+  const age = Math.floor((currentTarget.getBoundingClientRect().right - clientX) / RUN_PITCH);
+  return Math.max(0, Math.min(age, RUNS_SHOWN - 1));
+}
+
+function pointAt(event: MouseEvent<HTMLElement>): void {
+  event.currentTarget.style.setProperty("--pointed", `${ageAt(event) * RUN_PITCH}px`);
+}
+
 /** A cell is only a letter, so its run is looked up on a click. The keyboard opens the latest. */
-async function openRun(dagId: string, event: MouseEvent): Promise<void> {
-  const age = Number((event.target as HTMLElement).dataset.age ?? 0);
+async function openRun(dagId: string, event: MouseEvent<HTMLElement>): Promise<void> {
+  const age = event.detail === 0 ? 0 : ageAt(event);
   const { items } = await call("get", "/runs", { query: { dag_id: [dagId], limit: age + 1 } });
   const run = items[age];
   navigate(run ? paths.run(run.run_id) : paths.dag(dagId));
@@ -76,20 +82,11 @@ export const HeatRow = memo(function HeatRow(props: HeatRowProps): ReactNode {
           aria-label={describeRuns(recent_runs)}
           data-control="runs"
           tabIndex={tabIndex}
+          title={describeRuns(recent_runs)}
+          onPointerMove={pointAt}
           onClick={(event) => openRun(dag_id, event).catch(toastError)}
         >
-          {AGES.map((age) => {
-            const state = stateOfLetter(recent_runs.at(-1 - age));
-            return (
-              <span
-                key={age}
-                className="cell"
-                data-state={state}
-                data-age={age}
-                title={STATE_LABELS[state]}
-              />
-            );
-          })}
+          <RunCells letters={recent_runs} length={RUNS_SHOWN} />
         </button>
       </td>
       <td className="number heat-failures">{failuresOf(row) || ""}</td>
