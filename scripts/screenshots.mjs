@@ -34,6 +34,8 @@ function enlarge(folder) {
 }
 
 async function spoil(folder, server) {
+  edit(folder, "reports.yml", (text) => text.replace("0 6 * * *", "30 6 * * *"));
+  await server.until("/dags/sales_report/versions", ({ items }) => items.length > 1);
   edit(folder, "reports.yml", (text) => text.replace("dependencies: [write]", "dependencies: [wirte]"));
   edit(folder, "suppliers.csv", (text) => `${text.split("\n").slice(0, 4).join("\n")}\n`);
   await server.until("/config", ({ errors, held }) => errors > 0 && held.length > 0);
@@ -50,11 +52,12 @@ function views(run) {
   return {
     run: [
       `/runs/${run.run_id}`,
-      (page) => page.getByRole("button", { name: /^[1-9]\d+ success/ }).waitFor({ timeout: 90_000 }),
+      (page) => page.getByRole("button", { name: /^[1-9]\d+ success$/ }).waitFor({ timeout: 90_000 }),
     ],
     overview: ["/"],
     fleet: [fleet],
     task: [`/runs/${run.run_id}/tasks/product.forecast/0`],
+    waiting: [`/runs/${run.run_id}/tasks/report/-1`],
     dag: ["/dags/sales_report"],
     trigger: ["/dags/sales_report?dialog=trigger"],
     ...tabsOf("dag", "/dags/sales_report", ["graph", "durations", "docs", "config", "source", "versions"]),
@@ -92,6 +95,27 @@ function views(run) {
           .getByLabel("target")
           .fill("5200")
           .then(() => click(page, "Review")),
+    ],
+    "row-errors": [
+      `${fleet}?edit=Lisbon`,
+      (page) =>
+        page
+          .getByLabel("target")
+          .fill("plenty")
+          .then(() => click(page, "Review")),
+    ],
+    "no-match": [`${fleet}?q=atlantis`],
+    disconnected: [
+      "/",
+      (page) => page.route("**/api/v1/events", (route) => route.abort()).then(() => page.reload()),
+    ],
+    "no-answer": [
+      "/",
+      async (page) => {
+        await page.route("**/api/v1/overview", (route) => route.abort());
+        await page.reload();
+        await page.getByRole("button", { name: "Try again" }).waitFor();
+      },
     ],
     config: ["/config"],
     dags: ["/dags?q=kiosk"],

@@ -13,28 +13,22 @@ sales_report:
     - With `draft`, it is written but **not sent**.
   params:
     days:
-      {
-        __type__: airflow.sdk.Param,
-        type: integer,
-        default: 7,
-        minimum: 1,
-        maximum: 90,
-        description: How far back it looks.,
-      }
+      __type__: airflow.sdk.Param
+      type: integer
+      default: 7
+      minimum: 1
+      maximum: 90
+      description: How far back it looks.
     region:
-      {
-        __type__: airflow.sdk.Param,
-        type: string,
-        default: all,
-        enum: [all, europe, americas, asia, africa, oceania],
-      }
+      __type__: airflow.sdk.Param
+      type: string
+      default: all
+      enum: [all, europe, americas, asia, africa, oceania]
     draft:
-      {
-        __type__: airflow.sdk.Param,
-        type: boolean,
-        default: false,
-        description: Write it without sending it.,
-      }
+      __type__: airflow.sdk.Param
+      type: boolean
+      default: false
+      description: Write it without sending it.
   task_groups:
     gather: {}
   tasks:

@@ -6,14 +6,12 @@ restock:
   schedule: "@daily"
   params:
     products:
-      {
-        __type__: airflow.sdk.Param,
-        type: integer,
-        default: 600,
-        minimum: 1,
-        maximum: 6000,
-        description: How many to restock.,
-      }
+      __type__: airflow.sdk.Param
+      type: integer
+      default: 600
+      minimum: 1
+      maximum: 6000
+      description: How many to restock.
   task_groups:
     product:
       for_each:

@@ -87,3 +87,40 @@ test("a source that cannot be written says so, and a viewer is offered no change
   await page.goto("/audit");
   await page.getByText("Your role cannot see this").waitFor();
 });
+
+test("a table as a spreadsheet saves it keeps all but the row that is edited", async () => {
+  const saved = (rows) =>
+    `\ufeffWatch list;;;\r\n\r\nSymbol;Region;Retries;Note\r\n# Reviewed in May\r\n${rows}`;
+  const server = await serveFiles(tickerFiles(saved('AAPL;us;;"a; ""b"""\r\nSAP;eu;2;old\r\n')));
+  const page = await openPage(server, `${fleetPath()}?edit=AAPL`);
+  const form = page.getByRole("dialog");
+  expect(await form.getByLabel("note").inputValue()).toBe('a; "b"');
+  await form.getByLabel("note").fill('@SUM(1; "2")');
+  await button(form, "Review").click();
+  await button(form, "Save the row").click();
+  await page.getByRole("cell", { name: '@SUM(1; "2")', exact: true }).waitFor();
+  expect(server.project.read("dags/tickers.csv")).toBe(
+    saved(`AAPL;us;;"'@SUM(1; ""2"")"\r\nSAP;eu;2;old\r\n`),
+  );
+});
+
+test("rows from a function are shown, with how its last call went, and cannot be edited", async () => {
+  const id = "client_${{ row.name }}";
+  const template = {
+    for_each: { rows: { call: "./rows.ts#clients" }, key: "name" },
+    tasks: { work: { run: "true" } },
+  };
+  const server = await serveFiles({
+    "dags/a.yml": JSON.stringify({ [id]: template }),
+    "dags/rows.ts":
+      'export const clients = () => [{ name: "acme", limits: { daily: 5 } }, { name: "zenith" }];',
+  });
+  await server.until("/fleets", ({ items }) => items.length === 1);
+  const page = await openPage(server, fleetPath(id));
+  await button(page, "Edit acme").click();
+  await page.getByText(/cannot be edited here.*function/).waitFor();
+  await page.keyboard.press("Escape");
+  await page.getByRole("cell", { name: /"daily": ?5/ }).waitFor();
+  await page.goto("/config");
+  await page.getByRole("row", { name: /rows.ts#clients.*Success/ }).waitFor();
+});

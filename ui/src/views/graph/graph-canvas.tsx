@@ -8,7 +8,7 @@ import { Empty } from "../../components/status";
 import { formatCount } from "../../lib/format";
 import { type BoxNode, GraphNode } from "./graph-node";
 import type { GraphProps } from "./graph-view";
-import { type Box, type Drawing, layOut, pathThrough } from "./layout";
+import { arrowPath, type Box, type Direction, type Drawing, layOut } from "./layout";
 import { countsOf, visibleNodes } from "./task-tree";
 import "./graph.css";
 
@@ -33,20 +33,16 @@ const EDGE_TYPES = { path: GraphEdge };
 
 export default function GraphCanvas({ tree, stages, chosen, hrefOf }: GraphProps): ReactNode {
   const folds = useFolds(tree.byId.size <= MOST_UNFOLDED);
+  const direction = matchMedia("(width < 720px)").matches ? "TB" : "LR";
   const shown = visibleNodes(tree.roots, folds.isOpen).length;
   const drawing = useMemo(
-    () => (shown > MOST_DRAWN ? undefined : layOut(tree, folds.isOpen)),
-    [tree, folds, shown],
+    () => (shown > MOST_DRAWN ? undefined : layOut(tree, folds.isOpen, direction)),
+    [tree, folds, shown, direction],
   );
   const edges = useMemo((): PathEdge[] => {
     const boxes = new Map(drawing?.boxes.map((box) => [box.node, box]));
     return (drawing?.routes ?? []).map(({ from, to, via }, at) => {
       const [start, end] = [boxes.get(from), boxes.get(to)] as [Box, Box];
-      const line = pathThrough([
-        { x: start.x + start.width, y: start.y + start.height / 2 },
-        ...via,
-        { x: end.x - 7, y: end.y + end.height / 2 },
-      ]);
       const ariaLabel = `${from.id} comes before ${to.id}`;
       return {
         id: String(at),
@@ -54,10 +50,10 @@ export default function GraphCanvas({ tree, stages, chosen, hrefOf }: GraphProps
         source: from.id,
         target: to.id,
         ariaLabel,
-        data: { path: `${line}h6m-5 -4l5 4l-5 4` },
+        data: { path: arrowPath(start, via, end, direction) },
       };
     });
-  }, [drawing]);
+  }, [drawing, direction]);
   if (!drawing) {
     return (
       <div className="card">
@@ -98,14 +94,14 @@ export default function GraphCanvas({ tree, stages, chosen, hrefOf }: GraphProps
         minZoom={LEAST_ZOOM}
       >
         <Background gap={18} />
-        <Viewpoint drawing={drawing} />
+        <Viewpoint drawing={drawing} direction={direction} />
       </ReactFlow>
     </div>
   );
 }
 
 /** The zoom buttons. It also fits each new drawing, and brings a box that Tab reaches into sight. */
-function Viewpoint({ drawing }: { drawing: Drawing }): ReactNode {
+function Viewpoint({ drawing, direction }: { drawing: Drawing; direction: Direction }): ReactNode {
   const { zoomIn, zoomOut, fitView, getZoom, setViewport, viewportInitialized } = useReactFlow();
   const panel = useRef<HTMLDivElement>(null);
   useEffect(() => {
@@ -116,10 +112,11 @@ function Viewpoint({ drawing }: { drawing: Drawing }): ReactNode {
       drawing.boxes.length > MOST_UNFOLDED ? LEAST_ZOOM : READABLE_ZOOM,
       Math.min(LARGEST_FIT, width / drawing.width, height / drawing.height),
     );
-    // What does not fit is shown from its left, where it starts.
-    const x = MARGIN + Math.max(0, (width - zoom * drawing.width) / 2);
-    void setViewport({ x, y: MARGIN + (height - zoom * drawing.height) / 2, zoom });
-  }, [drawing, setViewport, viewportInitialized]);
+    // What does not fit is shown from where it starts.
+    const [x, y] = [(width - zoom * drawing.width) / 2, (height - zoom * drawing.height) / 2];
+    const start = direction === "LR" ? { x: Math.max(0, x), y } : { x, y: Math.max(0, y) };
+    void setViewport({ x: MARGIN + start.x, y: MARGIN + start.y, zoom });
+  }, [drawing, direction, setViewport, viewportInitialized]);
   useEffect(() => {
     const frame = panel.current?.closest(".graph");
     const reveal = ({ target }: Event): void => {

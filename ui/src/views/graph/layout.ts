@@ -27,6 +27,9 @@ export interface Drawing {
   readonly routes: Route[];
 }
 
+/** Left to right, or top to bottom. */
+export type Direction = "LR" | "TB";
+
 /** An edge, and the two siblings that hold its ends. */
 interface Link {
   readonly from: TreeNode;
@@ -70,11 +73,11 @@ function linksOf({ byId }: TaskTree, isOpen: (id: string) => boolean): Map<TreeN
   return links;
 }
 
-/** Left to right. Each open group is laid out alone and then placed as one box, since an edge may end on a group. */
-export function layOut(tree: TaskTree, isOpen: (id: string) => boolean): Drawing {
+/** Each open group is laid out alone and then placed as one box, since an edge may end on a group. */
+export function layOut(tree: TaskTree, isOpen: (id: string) => boolean, direction: Direction): Drawing {
   const links = linksOf(tree, isOpen);
   const draw = (nodes: readonly TreeNode[], group?: TreeNode): Drawing => {
-    const graph = new Graph().setGraph({ rankdir: "LR", nodesep: 18, ranksep: 44 });
+    const graph = new Graph().setGraph({ rankdir: direction, nodesep: 18, ranksep: 44 });
     const insides = nodes.map((node) =>
       !node.task && isOpen(node.id) ? draw(node.children, node) : undefined,
     );
@@ -113,13 +116,23 @@ export function layOut(tree: TaskTree, isOpen: (id: string) => boolean): Drawing
   return draw(tree.roots);
 }
 
-/** A smooth SVG path that is level at each of the points. */
-export function pathThrough(points: readonly Point[]): string {
+/** The SVG path of a smooth arrow between two boxes. */
+export function arrowPath(start: Box, via: readonly Point[], end: Box, direction: Direction): string {
+  // It is worked out from left to right, and written with the axes swapped if it goes down.
+  const isDown = direction === "TB";
+  const turned = ({ x, y }: Point): Point => (isDown ? { x: y, y: x } : { x, y });
+  const pair = (x: number, y: number): string => (isDown ? `${y} ${x}` : `${x} ${y}`);
+  const sideOf = (box: Box, along: 0 | 1): Point => {
+    const [corner, size] = [turned(box), turned({ x: box.width, y: box.height })];
+    return { x: corner.x + along * size.x, y: corner.y + size.y / 2 };
+  };
+  const tip = sideOf(end, 0);
+  const points = [sideOf(start, 1), ...via.map(turned), { ...tip, x: tip.x - 7 }];
   const steps = points.map(({ x, y }, at) => {
     const before = points[at - 1];
-    if (!before) return `M${x} ${y}`;
+    if (!before) return `M${pair(x, y)}`;
     const reach = Math.max(Math.abs(x - before.x) / 2, 16);
-    return `C${before.x + reach} ${before.y} ${x - reach} ${y} ${x} ${y}`;
+    return `C${pair(before.x + reach, before.y)} ${pair(x - reach, y)} ${pair(x, y)}`;
   });
-  return steps.join("");
+  return `${steps.join("")}l${pair(6, 0)}m${pair(-5, -4)}l${pair(5, 4)}l${pair(-5, 4)}`;
 }

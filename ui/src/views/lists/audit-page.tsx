@@ -88,10 +88,10 @@ export function AuditPage(): ReactNode {
               )}
             </div>
           ) : (
-            <>
+            <div className="stack audit-log">
               <Table label="Audit log" columns={COLUMNS} items={items} keyOf={({ id }) => id} />
               <Pager next={next_cursor} firstLabel="Newest" nextLabel="Older" />
-            </>
+            </div>
           )
         }
       </Loaded>

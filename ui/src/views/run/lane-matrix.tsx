@@ -68,7 +68,7 @@ export function LaneMatrix({ view, group, matrix: { stages, items }, empty }: Ma
             />
           ))}
           <th scope="col">
-            <span className="wide-only">Error</span>
+            <span className="wide-only">Outcome</span>
           </th>
         </>
       }
