@@ -17,6 +17,12 @@ export interface Failure {
   readonly isContested?: true;
 }
 
+/** What a file, or one entry in it, compiles to. */
+export interface Compiled {
+  readonly dags: CompiledDag[];
+  readonly failures: Failure[];
+}
+
 /** A template that compiled, and where its rows are. */
 export interface CompiledFleet {
   readonly template: string;

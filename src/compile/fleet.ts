@@ -1,18 +1,17 @@
 import type { CheckedRow, DuplicateKey } from "../core/rows.js";
 import type { Dag } from "../model/dag.js";
-import type { Diagnostic } from "../model/diagnostic.js";
 import { pastLimit } from "../model/limits.js";
 import type { Value } from "../model/value.js";
 import { CompiledDag } from "./compiled-dag.js";
 import { type DagConfig, readDag } from "./dag/dag.js";
 import { checkName } from "./dag/names.js";
 import { Diagnostics } from "./diagnostics.js";
-import type { Failure } from "./file-result.js";
+import type { Compiled, Failure } from "./file-result.js";
 import type { Origin } from "./origin.js";
 import { readText } from "./read/basic.js";
 import { bindingOf, readBlock } from "./read/for-each.js";
-import { MISFIT } from "./read/resolve.js";
 import { mentionsRow } from "./read/row-reads.js";
+import { RowFaults } from "./row-faults.js";
 import { checkLoadedRows, type ForEach, type LoadedRows } from "./rows/index.js";
 import { isFaultyBesideRows } from "./rows/inline-faults.js";
 import { columnsAfter, rowSchemaOf } from "./rows/row-schema.js";
@@ -20,14 +19,7 @@ import { addRow, type Field, Pass, type RowBinding, type Scope } from "./scope.j
 import { shareWith } from "./share.js";
 import { type Place, positionOf, type Scalar } from "./yaml/index.js";
 
-export interface Compiled {
-  readonly dags: CompiledDag[];
-  readonly failures: Failure[];
-}
-
 const MANY_DAGS = 1000;
-/** Looking further back would make a file of many fleets slow. */
-const MOST_WARNINGS = 100;
 
 /** One DAG a row. The template is checked once on its own, so that whatever else goes wrong is a row's fault. */
 export function compileFleet(id: Scalar, config: DagConfig, forEach: Field, file: string): Compiled {
@@ -83,15 +75,11 @@ class Fleet {
   readonly #dags: CompiledDag[] = [];
   readonly #failures: Failure[] = [];
   readonly #places = new Map<string, Place>();
-  /** Faults that show in the template's text, with the rows that bring them out. */
-  readonly #faults = new Map<string, { fault: Diagnostic; rows: Diagnostic[] }>();
   readonly #reusable = new Map<string, CompiledDag>();
   readonly #earlier: ReadonlyMap<string, CompiledDag> | undefined;
-  /** What every row reports again, because the template did. */
-  readonly #templateWarnings: ReadonlySet<string>;
   /** The id of a row whose cells are empty or null. */
   readonly #emptyIds: readonly string[];
-  #tried = 0;
+  readonly #faults: RowFaults;
 
   constructor(
     private readonly id: Scalar,
@@ -106,7 +94,7 @@ class Fleet {
     const earlier = templatePass.inputs.earlierFleets.find(({ template }) => template === id.text);
     this.#earlier =
       earlier && String(earlier.columns) === String(loaded.columns) ? earlier.reusable : undefined;
-    this.#templateWarnings = new Set(templatePass.diagnostics.list.slice(-MOST_WARNINGS).map(identityOf));
+    this.#faults = new RowFaults(id.text, templatePass.diagnostics);
   }
 
   add({ position, key, row, error }: CheckedRow): void {
@@ -133,14 +121,13 @@ class Fleet {
 
     const dag =
       dagId === undefined ? undefined : readDag(dagId, { at: id, node: this.origin.config }, scope).dag;
-    this.#tried++;
-    for (const diagnostic of pass.diagnostics.list) this.#take(diagnostic, at, dagId);
+    this.#faults.addRow(pass.diagnostics.list, at, dagId);
     if (!dag || pass.diagnostics.errorCount > 0) return void this.#failures.push(failure);
     this.#places.set(dag.id, at);
     const whole: Dag = { ...dag, fleet: { template: id.text, key, as: this.binding.name, row } };
     const compiled = new CompiledDag(shareWith(this.#dags.at(-1)?.dag, whole), file, this.origin, at);
     this.#dags.push(compiled);
-    if (pass.diagnostics.list.every((warning) => this.#templateWarnings.has(identityOf(warning))))
+    if (pass.diagnostics.list.every((warning) => this.#faults.repeatsTemplate(warning)))
       this.#reusable.set(key, compiled);
   }
 
@@ -150,11 +137,7 @@ class Fleet {
   }
 
   finish(): Compiled {
-    const { diagnostics } = this.templatePass;
-    for (const { fault, rows } of this.#faults.values()) {
-      if (rows.length === this.#tried && rows.length > 1) diagnostics.add({ ...fault, dagId: this.id.text });
-      else for (const ofRow of rows) diagnostics.add(ofRow);
-    }
+    this.#faults.report();
     const { source, columns } = this.loaded;
     const { rules, fields } = this.block;
     const table = { source, rules, columns, columnsNode: fields.columns };
@@ -167,7 +150,7 @@ class Fleet {
     if (!earlier || this.#places.has(earlier.dag.id)) return false;
     if (JSON.stringify(earlier.dag.fleet?.row) !== JSON.stringify(row)) return false;
     const compiled = earlier.movedTo(this.origin, at);
-    this.#tried++;
+    this.#faults.addRow([], at);
     this.#places.set(compiled.dag.id, at);
     this.#dags.push(compiled);
     this.#reusable.set(key, compiled);
@@ -189,36 +172,4 @@ class Fleet {
     }
     return diagnostics.errorCount === 0 ? text : undefined;
   }
-
-  #take(diagnostic: Diagnostic, at: Place, dagId = this.id.text): void {
-    const { diagnostics } = this.templatePass;
-    const row = positionOf(at);
-    const isAtRow =
-      diagnostic.file === row.file && diagnostic.line === row.line && diagnostic.column === row.column;
-    const [reader] = diagnostic.related ?? [];
-    if (isAtRow && reader && diagnostic.message.startsWith(MISFIT)) {
-      this.#share(
-        { severity: "error", ...positionOf(reader), message: diagnostic.message.slice(MISFIT.length) },
-        { ...diagnostic, dagId },
-      );
-      return;
-    }
-    if (isAtRow || diagnostic.severity === "warning") {
-      diagnostics.add({ ...diagnostic, dagId: isAtRow ? dagId : this.id.text });
-      return;
-    }
-    const related = [{ ...positionOf(diagnostic), message: "The template is at fault here for this row." }];
-    this.#share(diagnostic, { ...diagnostic, ...row, dagId, related });
-  }
-
-  #share(fault: Diagnostic, ofRow: Diagnostic): void {
-    const identity = identityOf(fault);
-    const shared = this.#faults.get(identity) ?? { fault, rows: [] };
-    this.#faults.set(identity, shared);
-    shared.rows.push(ofRow);
-  }
-}
-
-function identityOf(diagnostic: Diagnostic): string {
-  return JSON.stringify([positionOf(diagnostic), diagnostic.message]);
 }

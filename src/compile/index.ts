@@ -7,7 +7,6 @@ export { type LoadedDags, type LoadOptions, loadYamlDags } from "./load-yaml-dag
 export type { Project } from "./project.js";
 export type { ResolvedValue } from "./resolved-config.js";
 export {
-  nextRefresh,
   type Synced,
   type SyncOptions,
   type SyncResult,

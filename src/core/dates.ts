@@ -22,12 +22,6 @@ const NAMED_MONTH = [
 ];
 const SHORT_YEAR = /^\w{1,9}[-/. ]\w{1,9},?[-/. ]\d\d$/;
 
-/** The ISO form of a calendar date, or undefined when the text is no date, or could be two. */
-export function parseDate(text: string, order?: DateOrder): string | undefined {
-  const date = readDate(text, order);
-  return date instanceof Fault ? undefined : date;
-}
-
 /** The order of day and month that a column proves, as `31/12/2025` does. */
 export function dateOrderOf(cells: Iterable<unknown>): DateOrder | undefined {
   return consensus(cells, (text) => {

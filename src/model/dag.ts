@@ -104,6 +104,11 @@ export interface LaneGroup extends GraphNode, RowRules {
   readonly tolerateFailures: { readonly count: number } | { readonly percent: number };
 }
 
+/** The id of the group or the task on which a lane group is written. Any other node's id is its own. */
+export function partId(nodeId: string): string {
+  return nodeId.replace(/\[\]$/, "");
+}
+
 export interface Task extends GraphNode, TaskSettings {
   readonly group?: string;
   /** The name of one of our operators, or the import path of any other. */

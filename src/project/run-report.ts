@@ -1,7 +1,7 @@
 import { type Graph, graphOf, type TaskVertex } from "../core/graph.js";
 import type { Dag } from "../model/dag.js";
 import { itemLabel, NO_INDEX, newTaskRecord, type RunRecord, type TaskRecord } from "../model/records.js";
-import { isFinal, type TaskState } from "../model/states.js";
+import { isFailure, isFinal, type TaskState } from "../model/states.js";
 import { pacer } from "../store/pace.js";
 import type { Store } from "../store/store.js";
 import type { StateCount } from "../store/tasks.js";
@@ -131,9 +131,7 @@ export class RunReport {
       const records = await this.store.tasks.matching(this.run.serial, group.id, {});
       if (records.length === 0) continue;
       if (!records.every(({ state }) => isFinal(state))) break;
-      return records.some(({ state }) => state === "failed" || state === "upstream_failed")
-        ? "upstream_failed"
-        : "skipped";
+      return records.some(({ state }) => isFailure(state)) ? "upstream_failed" : "skipped";
     }
     return this.unreachedState;
   }

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { cellReader } from "../../src/core/cells.js";
-import { parseDate } from "../../src/core/dates.js";
+import { readDate } from "../../src/core/dates.js";
 import { parseDuration } from "../../src/core/duration.js";
 import { Fault } from "../../src/core/reading.js";
 
@@ -82,11 +82,11 @@ describe("dates", () => {
     "2025-01-05T00:00:00.000Z",
     "2025-01-05 00:00",
     "２０２５-０１-０５",
-  ])("%s", (text) => expect(parseDate(text)).toBe("2025-01-05"));
+  ])("%s", (text) => expect(readDate(text)).toBe("2025-01-05"));
 
   test.each(["2025-02-29", "2025-13-01", "31/31/2025", "5 Jax 2025", "01/02/2025", "soon", ""])(
     "%j is none",
-    (text) => expect(parseDate(text)).toBeUndefined(),
+    (text) => expect(readDate(text)).toBeInstanceOf(Fault),
   );
 
   test("one cell settles the order for its column", () => {

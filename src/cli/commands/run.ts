@@ -50,12 +50,11 @@ async function requestsFor(
   const conf = options.conf === undefined ? undefined : jsonArgument(options.conf, "--conf");
   const { selected, complete } = await dagsInFolder(settings, pattern);
   const dags = await withFunctions(await withPackages(selected, settings), settings);
-  const now = Date.now();
+  const given = options.logicalDate;
+  const logicalDate = given === undefined ? Date.now() : await givenTime(given, "--logical-date", "UTC");
   const requests: RunRequest[] = [];
   const refusals: UserError[] = [];
   for (const compiled of dags) {
-    const given = options.logicalDate;
-    const logicalDate = given === undefined ? now : await givenTime(given, "--logical-date", "UTC");
     try {
       requests.push(await manualRun(compiled, { conf, logicalDate }, settings));
     } catch (error) {

@@ -3,8 +3,8 @@ import type { CompiledDag } from "../../compile/index.js";
 import { graphOf, type Vertex } from "../../core/graph.js";
 import { describeSchedule } from "../../core/timetable/describe.js";
 import { describeCallable } from "../../model/arg.js";
+import { partId } from "../../model/dag.js";
 import type { TriggerRule } from "../../model/states.js";
-import { partId } from "./outline.js";
 
 export function dagJson({ dag, file, version }: CompiledDag, folder: string): object {
   const { vertices } = graphOf(dag);

@@ -1,5 +1,5 @@
 import { describeCallable } from "../../model/arg.js";
-import type { Dag, GraphNode, LaneGroup, Task } from "../../model/dag.js";
+import { type Dag, type GraphNode, type LaneGroup, partId, type Task } from "../../model/dag.js";
 import { itemsOf } from "../../model/value.js";
 import { describeArg } from "../../project/describe-values.js";
 import { plural } from "./text.js";
@@ -14,10 +14,6 @@ export interface Part {
   /** Ids of parts. */
   readonly upstream: readonly string[];
   readonly parts: readonly Part[];
-}
-
-export function partId(nodeId: string): string {
-  return nodeId.replace(/\[\]$/, "");
 }
 
 /** The DAG's top-level parts. A group stands where its first task does. */

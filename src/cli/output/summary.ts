@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { partId } from "../../model/dag.js";
 import { TASK_STATES } from "../../model/states.js";
 import type { FailureGroup, RunReport, StateCounts } from "../../project/run-report.js";
 import {
@@ -48,7 +49,7 @@ export function headline({ run }: RunReport, paint: Paint): string {
 export async function stateLines(report: RunReport, { paint, all }: SummaryOptions): Promise<string[]> {
   const { tasks, lanes } = await report.counts();
   const laneRows = [...lanes].flatMap(([id, counts]) => {
-    const name = id.replace(/\[\]$/, "");
+    const name = partId(id);
     const addsNothing = Object.keys(counts).length === 0 || isDeepStrictEqual(counts, tasks.get(name));
     return addsNothing ? [] : [[`${name} (lanes)`, counts] as const];
   });
@@ -94,7 +95,7 @@ export async function failureLines(
 
 function describeFailure({ id, error, count, where }: FailureGroup, paint: Paint): string[] {
   const label = paint("red", "failed");
-  const name = id.replace(/\[\]$/, "");
+  const name = partId(id);
   if (count === 1)
     return [`  ${label} ${name}${where[0] ? ` [${printable(where[0])}]` : ""}: ${printable(error)}`];
   const more = count > where.length ? `, and ${formatCount(count - where.length)} more` : "";

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { showCell } from "../../core/cells.js";
 import { rowsOf } from "../../core/rows.js";
 import { describeCallable } from "../../model/arg.js";
@@ -103,13 +103,6 @@ export async function syncSource(
     };
     return { source, name, state: "failed", error: diagnostic };
   }
-}
-
-/** When the source should next be called, in milliseconds since the epoch: 0 with no snapshot, never with no `refresh`. */
-export function nextRefresh(source: FunctionSource, { home }: Pick<Project, "home">): number | undefined {
-  const savedAt = statSync(snapshotFile(source, home), { throwIfNoEntry: false })?.mtimeMs;
-  if (savedAt === undefined) return 0;
-  return source.refreshSeconds === undefined ? undefined : savedAt + source.refreshSeconds * 1000;
 }
 
 function withVariables(value: Value, env: Env): Value {

@@ -1,5 +1,5 @@
 import type { TaskRecord } from "../../model/records.js";
-import type { FinalState } from "../../model/states.js";
+import { type FinalState, isFailure } from "../../model/states.js";
 import { nodeOf, type Vertex } from "../graph.js";
 import { emptyTally, judge, type Tally, type Verdict } from "../trigger-rules.js";
 import type { Frame } from "./frame.js";
@@ -51,7 +51,7 @@ export abstract class RunNode<V extends Vertex = Vertex> {
     const sources = this.vertex.sources.map((source) => this.frame.node(source));
     if (sources.some((source) => source.phase !== "ended")) return "wait";
     // With no list to map over, even a lenient rule cannot run it.
-    if (sources.some(({ endedAs }) => endedAs === "failed" || endedAs === "upstream_failed")) {
+    if (sources.some(({ endedAs }) => endedAs && isFailure(endedAs))) {
       return "upstream_failed";
     }
     return sources.some(({ endedAs }) => endedAs === "skipped") ? "skipped" : "run";

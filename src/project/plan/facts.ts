@@ -1,17 +1,19 @@
 import { describeSchedule } from "../../core/timetable/describe.js";
 import { type Arg, type ArgLeaf, type Callable, describeCallable } from "../../model/arg.js";
-import type {
-  Callback,
-  Dag,
-  Expansion,
-  FleetMember,
-  Group,
-  LaneGroup,
-  Param,
-  Task,
+import {
+  type Callback,
+  type Dag,
+  type Expansion,
+  type FleetMember,
+  type Group,
+  type LaneGroup,
+  type Param,
+  partId,
+  type Task,
 } from "../../model/dag.js";
 import type { DateBound, Schedule } from "../../model/schedule.js";
 import { entriesOf, itemsOf } from "../../model/value.js";
+import { snakeCase } from "../../sdk/options.js";
 import { describeArg, describeDate, describeSeconds } from "../describe-values.js";
 
 /** What a part of a DAG says, as text, under the keys that its author would write. */
@@ -27,13 +29,7 @@ const hidden = (): Entries => [];
 const seconds = (key: string) => (value: number) => [[key, describeSeconds(value)]] as const;
 const date = (key: string) => (value: DateBound) => [[key, describeDate(value)]] as const;
 const dependencies = (ids: readonly string[]): Entries => [
-  [
-    "dependencies",
-    `[${ids
-      .map((id) => id.replace(/\[\]$/, ""))
-      .toSorted()
-      .join(", ")}]`,
-  ],
+  ["dependencies", `[${ids.map(partId).toSorted().join(", ")}]`],
 ];
 
 const SHARED = {
@@ -121,10 +117,6 @@ function factsOf<Part extends object>(part: Part, spellings: Spellings<Part>): F
       return typeof spelling === "function" ? spelling(value) : flatten(spelling ?? snakeCase(field), value);
     }),
   );
-}
-
-function snakeCase(name: string): string {
-  return name.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`);
 }
 
 function flatten(key: string, arg: Arg): Entries {

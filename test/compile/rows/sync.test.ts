@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { compileProject, nextRefresh, syncSources } from "../../../src/compile/index.js";
+import { compileProject, syncSources } from "../../../src/compile/index.js";
 import { DEFAULT_LIMITS } from "../../../src/model/limits.js";
 import { scratchFolder, writeFiles } from "../../support/scratch-folder.js";
 
@@ -18,7 +18,7 @@ function project(files, more = {}) {
 
 test("a function is called by sync alone, once however often it is named", async () => {
   const source = "{ call: ./rows.ts#ids, args: { last: B }, refresh: 1h }";
-  const { options, compiled, ids, snapshots } = project({
+  const { options, compiled, ids } = project({
     "team/dag.yml": fleet("x", source) + fleet("y", source),
     "team/rows.ts": 'export const ids = ({ last }: { last: string }) => [{ id: "A" }, { id: last }];',
   });
@@ -27,13 +27,12 @@ test("a function is called by sync alone, once however often it is named", async
     line: 3,
     message: expect.stringContaining("run dagfleet sync"),
   });
-  expect(nextRefresh(before.functionSources[0], options)).toBe(0);
+  expect(before.functionSources[0].refreshSeconds).toBe(3600);
 
   expect(await syncSources(options)).toMatchObject({
     results: [{ name: "team/rows.ts#ids", state: "changed", rows: 2 }],
     diagnostics: [],
   });
-  expect(nextRefresh(before.functionSources[0], options)).toBe(statSync(snapshots()[0]).mtimeMs + 3_600_000);
   expect((await syncSources(options)).results).toMatchObject([{ state: "unchanged" }]);
 
   writeFiles(options.dags, { "team/rows.ts": "process.exit(1)" });
