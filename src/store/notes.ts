@@ -1,3 +1,4 @@
+import type { Alert } from "../model/alert.js";
 import type { ConfigStatus } from "../model/config-status.js";
 import type { WorkerStatus } from "../model/worker-status.js";
 import type { Db } from "./tables.js";
@@ -15,6 +16,8 @@ export interface NoteValues {
   assetCursor: number;
   /** The webhook has heard of every run that failed up to this time. */
   failuresReportedUntil: number;
+  /** Late and missed runs that it has yet to hear of. Unlike failures, they cannot be read off the runs. */
+  unsentAlerts: readonly Alert[];
   /** Sets this database's keys in a broker apart from another's. */
   brokerNamespace: string;
   /** The workers behind the broker, as the leader last saw them. `seal` shows which key it uses. */

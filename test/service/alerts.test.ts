@@ -93,3 +93,17 @@ test("times that pass while no server is up are reported as missed", async () =>
     },
   ]);
 });
+
+test("a late run is reported once although the server restarted before it could be, ended or not", async () => {
+  const { rig, nextCall } = await watched();
+  const slow = (id) => dag(id, [task(id)], { lateAfterSeconds: 60 });
+  const runs = [await rig.start(slow("ended")), await rig.start(slow("unended"))];
+  await rig.wait(MINUTE + 1000);
+  await rig.until(async () => (await rig.store.notes.get("unsentAlerts"))?.length === 2);
+  await rig.finish("ended");
+  await rig.crash();
+  await rig.settle();
+  const { alerts } = await nextCall();
+  expect(alerts.flatMap((group) => group.runs.map(({ run_id }) => run_id)).sort()).toEqual(runs.sort());
+  await rig.until(async () => (await rig.store.notes.get("unsentAlerts")).length === 0);
+});

@@ -2,6 +2,7 @@ import type { Clock } from "../../engine/clock.js";
 import { CANCELLED } from "../../engine/engine.js";
 import { Loop } from "../../engine/loop.js";
 import { Timers } from "../../engine/timers.js";
+import type { Alert } from "../../model/alert.js";
 import type { Dag } from "../../model/dag.js";
 import type { RunRecord } from "../../model/records.js";
 import { messageOf } from "../../model/user-error.js";
@@ -11,7 +12,7 @@ import type { Store } from "../../store/store.js";
 import type { Duty } from "../duty.js";
 import type { Leader } from "../leader.js";
 import type { Log } from "../log.js";
-import { type Alert, digestOf } from "./digest.js";
+import { digestOf } from "./digest.js";
 import { Lateness } from "./lateness.js";
 
 /** A digest waits for a quiet `digest_window`, but no longer than this many. */
@@ -41,9 +42,13 @@ export class Alerts implements Duty {
   private readonly stopping = new AbortController();
   private readonly detach: readonly (() => void)[];
   private readonly failedRuns: string[] = [];
+  /** What the last server left unsent. A run that is still late is noticed again, and must count once. */
+  private readonly inherited: Set<string>;
   private pending: Alert[] = [];
   /** The end of the last failed run in `pending`. */
   private reached = 0;
+  /** Whether the store has the late and missed runs that `pending` does. */
+  private isSaved = true;
   private firstAt = Infinity;
   private lastAt = 0;
   private retry = { at: 0, waitMs: 0 };
@@ -51,9 +56,12 @@ export class Alerts implements Duty {
   private constructor(
     private readonly parts: AlertParts,
     private readonly settings: AlertSettings,
+    unsent: readonly Alert[],
   ) {
     const { clock, leader } = parts;
     this.timers = new Timers(clock, () => this.loop.wake());
+    for (const alert of unsent) this.add(alert);
+    this.inherited = new Set(unsent.map(identityOf));
     const lateness = new Lateness({
       timers: this.timers,
       wake: () => this.loop.wake(),
@@ -76,12 +84,12 @@ export class Alerts implements Duty {
     });
   }
 
-  /** Failures that the last server did not get to report are reported now. */
+  /** What the last server did not get to report is reported now. */
   static async start(parts: AlertParts, settings: AlertSettings): Promise<Alerts> {
     const { store, clock } = parts;
     const reportedUntil = await store.notes.get("failuresReportedUntil");
     if (reportedUntil === undefined) await store.notes.set("failuresReportedUntil", clock.now() - 1);
-    const alerts = new Alerts(parts, settings);
+    const alerts = new Alerts(parts, settings, (await store.notes.get("unsentAlerts")) ?? []);
     for (const { id } of await store.failures.runsSince((reportedUntil ?? clock.now()) + 1))
       alerts.failedRuns.push(id);
     alerts.loop.wake();
@@ -95,11 +103,18 @@ export class Alerts implements Duty {
     this.timers.disarm();
   }
 
-  private raise(dag: Dag, alert: Pick<Alert, "kind" | "reason" | "runId">): void {
-    this.pending.push({ ...alert, dagId: dag.id, fleet: dag.fleet?.template });
+  private raise(dag: Dag, finding: Pick<Alert, "kind" | "reason" | "runId">): void {
+    const alert = { ...finding, dagId: dag.id, fleet: dag.fleet?.template };
+    if (this.inherited.delete(identityOf(alert))) return;
+    if (alert.kind !== "failed") this.isSaved = false;
+    this.add(alert);
+    this.loop.wake();
+  }
+
+  private add(alert: Alert): void {
+    this.pending.push(alert);
     this.lastAt = this.parts.clock.now();
     this.firstAt = Math.min(this.firstAt, this.lastAt);
-    this.loop.wake();
   }
 
   private get sendAt(): number {
@@ -118,6 +133,7 @@ export class Alerts implements Duty {
         if (run?.state === "failed" && run.error !== CANCELLED) await this.raiseFailure(run);
         await pace();
       }
+      await this.save();
       if (clock.now() >= this.sendAt) await this.send();
     } catch (error) {
       const waitMs = Math.min(Math.max(this.retry.waitMs * 2, 5000), LONGEST_RETRY_MS);
@@ -143,6 +159,16 @@ export class Alerts implements Duty {
     this.reached = Math.max(this.reached, run.endedAt as number);
   }
 
+  /** A store that cannot be written must not hold an alert back. */
+  private async save(): Promise<void> {
+    if (this.isSaved) return;
+    this.isSaved = true;
+    const unsent = this.pending.filter(({ kind }) => kind !== "failed");
+    await this.parts.store.notes.set("unsentAlerts", unsent).catch(() => {
+      this.isSaved = false;
+    });
+  }
+
   private async send(): Promise<void> {
     const { length } = this.pending;
     const response = await fetch(this.settings.webhook, {
@@ -154,9 +180,14 @@ export class Alerts implements Duty {
     });
     await response.body?.cancel();
     if (!response.ok) throw new Error(`the webhook answered ${response.status}`);
-    this.pending.splice(0, length);
+    if (this.pending.splice(0, length).some(({ kind }) => kind !== "failed")) this.isSaved = false;
     this.firstAt = this.pending.length > 0 ? this.lastAt : Infinity;
     this.retry = { at: 0, waitMs: 0 };
     if (this.reached > 0) await this.parts.store.notes.set("failuresReportedUntil", this.reached);
+    await this.save();
   }
+}
+
+function identityOf({ kind, dagId, runId, reason }: Alert): string {
+  return JSON.stringify([kind, dagId, runId, reason]);
 }

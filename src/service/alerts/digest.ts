@@ -1,15 +1,8 @@
+import type { Alert } from "../../model/alert.js";
+
 const NAMES_IN_TEXT = 10;
 const RUNS_IN_GROUP = 100;
 const GROUPS_IN_TEXT = 20;
-
-export interface Alert {
-  readonly kind: "failed" | "late" | "missed";
-  readonly dagId: string;
-  /** The fleet's template, for a DAG in one. */
-  readonly fleet?: string;
-  readonly runId?: string;
-  readonly reason: string;
-}
 
 interface Group {
   readonly kind: Alert["kind"];

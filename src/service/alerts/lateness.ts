@@ -1,10 +1,10 @@
 import { runsFrom } from "../../core/timetable/index.js";
 import type { LiveRun } from "../../engine/live-run.js";
 import type { Timer, Timers } from "../../engine/timers.js";
+import type { Alert } from "../../model/alert.js";
 import type { Dag } from "../../model/dag.js";
 import type { RunDates } from "../../model/records.js";
 import type { ScheduleWatcher } from "../scheduler.js";
-import type { Alert } from "./digest.js";
 
 /** How long a due run may wait for `max_active_runs`, for a DAG with no `late_after`. */
 const HELD_SECONDS = 15 * 60;
