@@ -62,7 +62,7 @@ export function addControlCommands(program: Command): void {
 }
 
 export function addDatabaseCommands(program: Command): void {
-  const db = program.command("db").summary("back up, prune or move the history");
+  const db = program.command("db").summary("back up, prune or move the history, or change its key");
   addCommand(db, "backup <folder>", () => import("./commands/db-backup.js"))
     .summary("copy the state folder, safely, even while a server runs")
     .description("Writes a consistent copy of the state folder, which can be used as --home as it is.");
@@ -74,4 +74,9 @@ export function addDatabaseCommands(program: Command): void {
     .description("Deletes the runs that ended long enough ago. Each DAG keeps its latest.")
     .requiredOption("--older-than <duration>", "as in 90d or 12 weeks")
     .option("--dry-run", "only count them");
+  addCommand(db, "rekey", () => import("./commands/db-rekey.js"))
+    .summary("encrypt the stored secrets under a new key")
+    .description(
+      "Opens the stored connections and variables with DAGFLEET_OLD_SECRET_KEY, and encrypts them under the present key.",
+    );
 }

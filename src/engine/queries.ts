@@ -33,7 +33,9 @@ export function answersFor(
       text: inFiles?.("connections", id) ?? (await store.connections.get(id)),
     }),
     encrypt: async ({ text }) => ({ text: store.cipher.encrypt(text, `an output of ${run.id}`) }),
-    decrypt: async ({ text }) => ({ text: store.cipher.decrypt(text, `an output of ${run.id}`) }),
+    decrypt: async ({ text }) => ({
+      text: store.cipher.decryptUnderEitherKey(text, `an output of ${run.id}`),
+    }),
     getVariable: async ({ name }) => ({
       value: inFiles?.("variables", name) ?? (await store.variables.get(name)),
     }),

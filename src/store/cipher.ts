@@ -12,7 +12,7 @@ import {
 import { dirname } from "node:path";
 import { UserError } from "../model/user-error.js";
 import type { Backend } from "./backend.js";
-import { givenKey, isKeyWithheld, KEY_VARIABLE } from "./given-key.js";
+import { givenKey, givenOldKey, isKeyWithheld, KEY_VARIABLE } from "./given-key.js";
 
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
@@ -20,6 +20,7 @@ const TAG_BYTES = 16;
 /** AES-256-GCM under the key in `DAGFLEET_SECRET_KEY`, or else in a private file that is made on first use. */
 export class Cipher {
   #key: Buffer | undefined;
+  #oldKey: Buffer | undefined;
 
   constructor(private readonly backend: Pick<Backend, "keyFile" | "isShared">) {}
 
@@ -33,29 +34,33 @@ export class Cipher {
   }
 
   decrypt(encrypted: string, subject: string): string {
-    const key = this.#keyFor("decrypt", subject);
-    const bytes = Buffer.from(encrypted, "base64");
-    try {
-      const decipher = createDecipheriv("aes-256-gcm", key, bytes.subarray(0, NONCE_BYTES), {
-        authTagLength: TAG_BYTES,
-      });
-      decipher.setAAD(Buffer.from(subject)).setAuthTag(bytes.subarray(NONCE_BYTES, NONCE_BYTES + TAG_BYTES));
-      return Buffer.concat([
-        decipher.update(bytes.subarray(NONCE_BYTES + TAG_BYTES)),
-        decipher.final(),
-      ]).toString();
-    } catch {
-      const source = givenKey() ? KEY_VARIABLE : this.backend.keyFile;
-      const advice = this.backend.isShared ? `. Every machine needs the same ${KEY_VARIABLE}.` : "";
-      throw new UserError(
-        `Cannot decrypt ${subject}: it was stored under another key than the one in ${source}${advice}`,
-      );
-    }
+    const text = open(encrypted, subject, this.#keyFor("decrypt", subject));
+    if (text !== undefined) return text;
+    const source = givenKey() ? KEY_VARIABLE : this.backend.keyFile;
+    const advice = this.backend.isShared ? `. Every machine needs the same ${KEY_VARIABLE}.` : "";
+    throw new UserError(
+      `Cannot decrypt ${subject}: it was stored under another key than the one in ${source}${advice}`,
+    );
+  }
+
+  /** For what may have been stored before the key was changed. */
+  decryptUnderEitherKey(encrypted: string, subject: string): string {
+    const old = this.#old();
+    return (old && open(encrypted, subject, old)) ?? this.decrypt(encrypted, subject);
+  }
+
+  isUnchanged(): boolean {
+    return this.#old()?.equals(this.#keyFor("encrypt", "the secrets")) ?? true;
+  }
+
+  #old(): Buffer | undefined {
+    const phrase = givenOldKey();
+    this.#oldKey ??= phrase ? keyFrom(phrase) : undefined;
+    return this.#oldKey;
   }
 
   #keyFor(action: "encrypt" | "decrypt", subject: string): Buffer {
-    // The variable may hold a phrase that a person chose, so guessing is made slow.
-    this.#key ??= scryptSync(givenKey() ?? this.#fromFile(action, subject), "dagfleet", 32);
+    this.#key ??= keyFrom(givenKey() ?? this.#fromFile(action, subject));
     return this.#key;
   }
 
@@ -70,6 +75,28 @@ export class Cipher {
       ? ". Give it the same long, random value on every machine that uses this database."
       : `, and there is no ${file}`;
     throw new UserError(`Cannot ${action} ${subject}: ${KEY_VARIABLE} is not set${more}`);
+  }
+}
+
+/** A person may have chosen the phrase, so guessing is made slow. */
+function keyFrom(phrase: string): Buffer {
+  return scryptSync(phrase, "dagfleet", 32);
+}
+
+/** Undefined if the key or the subject is not the one that it was encrypted with. */
+function open(encrypted: string, subject: string, key: Buffer): string | undefined {
+  const bytes = Buffer.from(encrypted, "base64");
+  try {
+    const decipher = createDecipheriv("aes-256-gcm", key, bytes.subarray(0, NONCE_BYTES), {
+      authTagLength: TAG_BYTES,
+    });
+    decipher.setAAD(Buffer.from(subject)).setAuthTag(bytes.subarray(NONCE_BYTES, NONCE_BYTES + TAG_BYTES));
+    return Buffer.concat([
+      decipher.update(bytes.subarray(NONCE_BYTES + TAG_BYTES)),
+      decipher.final(),
+    ]).toString();
+  } catch {
+    return undefined;
   }
 }
 

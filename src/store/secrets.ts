@@ -39,6 +39,17 @@ export class Secrets {
       .execute();
   }
 
+  /** Encrypts them all under the present key, and says how many there are. */
+  async rekey(): Promise<number> {
+    const rows = await this.db.selectFrom(this.table).selectAll().execute();
+    for (const { name, value } of rows) {
+      const subject = this.#subject(name);
+      const renewed = this.cipher.encrypt(this.cipher.decryptUnderEitherKey(value, subject), subject);
+      await this.db.updateTable(this.table).set({ value: renewed }).where("name", "=", name).execute();
+    }
+    return rows.length;
+  }
+
   /** Says whether there was one. */
   async delete(name: string): Promise<boolean> {
     const { numDeletedRows } = await this.db
