@@ -101,6 +101,11 @@ export class Engine {
     });
   }
 
+  /** Has the tasks that wait for the past look again, since another process drives runs too. */
+  reviewPast(): void {
+    this.driver.loop.post(() => this.driver.pastRuns.noteOutsideChange());
+  }
+
   /** Makes the selected instances run again, or marks them, and drives the run from here. */
   clear(runId: string, selection: Selection): Promise<Cleared> {
     return this.driver.loop.call(async () => {

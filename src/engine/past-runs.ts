@@ -85,6 +85,14 @@ export class PastRuns {
     }
   }
 
+  /** Another process may have changed any run. */
+  noteOutsideChange(): void {
+    for (const [dagId, runs] of this.waiting) {
+      this.stirred.add(dagId);
+      for (const { record } of runs.keys()) this.stale.add(record.id);
+    }
+  }
+
   /** Lets go of the tasks that are free, and returns their runs. All that it reads must be committed. */
   async review(): Promise<Set<LiveRun>> {
     const moved = new Set<LiveRun>();

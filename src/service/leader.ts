@@ -23,7 +23,7 @@ export class Leader {
   private readonly errands = new Loop(() => this.runErrands());
   private duties: readonly Duty[] = [];
   private readonly tryErrands: () => Promise<boolean>;
-  /** A `dagfleet run` that began before this server may be killed, and nothing announces that. */
+  /** A `dagfleet run` that began before this server may end a task or be killed, and nothing announces that. */
   private othersDrive = false;
   private cancelAlarm = (): void => {};
   private stopListening = (): void => {};
@@ -108,7 +108,10 @@ export class Leader {
     await takeOver(engine, catalog, await store.runs.unfinished({ unowned: true }));
     // A command on another machine may have started its own engine while no server led.
     this.othersDrive ||= store.isShared && (await store.runs.anyOwnedByOthers(engine.id));
-    if (this.othersDrive) this.othersDrive = await takeOverAbandoned(store, engine, catalog);
+    if (this.othersDrive) {
+      this.othersDrive = await takeOverAbandoned(store, engine, catalog);
+      engine.reviewPast();
+    }
     await answerMail(store, engine);
   }
 }

@@ -1,11 +1,12 @@
 import type { ServerSettings } from "../project/server-settings.js";
 import { Alerts } from "./alerts/alerts.js";
 import type { Duty } from "./duty.js";
+import { warnOfFutureRuns } from "./future-runs.js";
 import type { Leader } from "./leader.js";
 import { keepPruning } from "./prune.js";
 import type { Service } from "./service.js";
 
-/** What a leader does only when its settings ask for it. */
+/** What a leader does beside scheduling and driving runs. */
 export async function startUpkeep(
   service: Service,
   leader: Leader,
@@ -14,6 +15,7 @@ export async function startUpkeep(
   const { clock, log } = service;
   const { store } = leader.engine;
   const { retentionSeconds, webhook } = settings;
+  await warnOfFutureRuns(store, clock.now(), log);
   const duties: Duty[] = [];
   if (webhook !== undefined)
     duties.push(await Alerts.start({ store, clock, log, leader }, { ...settings, webhook }));

@@ -1,6 +1,7 @@
 import { expect, test, vi } from "vitest";
 import { DEFAULT_LIMITS } from "../../src/model/limits.js";
 import { planBackfill } from "../../src/service/backfill.js";
+import { warnOfFutureRuns } from "../../src/service/future-runs.js";
 import { dag, range, task } from "../support/model-dags.js";
 import { failed, ScriptedEngine, versioned } from "../support/scripted-engine.js";
 
@@ -62,6 +63,32 @@ test("a clock that is set back, with or without a restart, repeats no time", asy
   await rig.crash(-HOUR);
   await rig.wait(3 * HOUR);
   expect(await hoursOf(rig)).toEqual([0, 1, 2, 3]);
+});
+
+test("a schedule that a clock far ahead has left idle is warned of", async () => {
+  const rig = await server();
+  await rig.deploy([hourly()]);
+  await rig.wait(2 * HOUR);
+  const log = { warn: vi.fn() };
+  await warnOfFutureRuns(rig.store, rig.clock.time, log);
+  expect(log.warn).not.toHaveBeenCalled();
+  await warnOfFutureRuns(rig.store, START, log);
+  expect(log.warn.mock.calls[0][0]).toEqual({ dags: 1, dag_id: "d", until: iso(START + 2 * HOUR) });
+});
+
+test("a task that depends on the past is freed by a run that another process drives", async () => {
+  const rig = await server();
+  const daily = dag("d", [task("t", [], { dependsOnPast: true })]);
+  await rig.deploy([daily]);
+  await rig.leader.stop();
+  const other = await ScriptedEngine.forThisTest({ beside: rig });
+  await other.start(daily, { logicalDate: START });
+  await rig.crash();
+  await rig.start(daily, { logicalDate: START + HOUR });
+  expect(rig.names).toEqual([]);
+  await other.finish("t");
+  await rig.wait(2000);
+  expect(rig.names).toEqual(["t"]);
 });
 
 test("catching up keeps to max_active_runs, and stops at the end date", async () => {

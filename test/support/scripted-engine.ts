@@ -56,7 +56,7 @@ export class ScriptedEngine {
 
   static async create(settings = {}) {
     const rig = new ScriptedEngine(settings);
-    rig.store = await Store.open(await ScriptedEngine.newBackend(rig.home));
+    rig.store = settings.beside?.store ?? (await Store.open(await ScriptedEngine.newBackend(rig.home)));
     rig.broker = await ScriptedEngine.startBroker(rig.store, settings);
     await rig.boot();
     return rig;
@@ -256,7 +256,7 @@ export class ScriptedEngine {
   async dispose() {
     await (this.leader ?? this.engine).stop();
     await this.broker?.stop();
-    await this.store.close();
+    if (!this.settings.beside) await this.store.close();
     rmSync(this.home, { recursive: true });
   }
 }
