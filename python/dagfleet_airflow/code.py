@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import pkgutil
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import module_from_spec, spec_from_file_location
 
 from .compat import Loose
@@ -15,6 +17,16 @@ CODE = os.path.join(PROJECT, "dags")
 
 def in_project(path: str) -> str:
     return os.path.join(PROJECT, path)
+
+
+@contextmanager
+def working_in_project() -> Iterator[None]:
+    before = os.getcwd()
+    os.chdir(PROJECT)
+    try:
+        yield
+    finally:
+        os.chdir(before)
 
 
 def is_node(reference: str) -> bool:

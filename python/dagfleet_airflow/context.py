@@ -31,6 +31,8 @@ def describe(
 ) -> None:
     """Notes the row that a DAG was made from, and whether its tasks read names such as `execution_date`."""
     _FACTS[dag.dag_id] = Facts(rows, key, airflow2_names)
+    # For the labels of mapped tasks, which Airflow renders itself.
+    dag.user_defined_macros = {**(dag.user_defined_macros or {}), "fleet_rows": rows}
 
 
 def lanes_of(dag: Loose, task_id: str) -> Lanes | None:

@@ -12,11 +12,12 @@ import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from .api import FailTask, SkipLane, SkipTask, SlowDown, get_current_context
-from .code import is_node, load
+from .code import is_node, load, working_in_project
 from .compat import Context, Loose, from_airflow
 from .context import Scope, lanes_of, plain, scope_of
 from .lanes import ERROR, SKIPS_LANE
 from .node import call_node
+from .results import as_stored
 from .templates import render_command
 from .values import Omitted
 
@@ -73,7 +74,7 @@ def calling(
             command = result if re.search(r"\{[{%#]", outside) else render_command(result, context)
             # Airflow renders what is returned.
             return "{{ " + json.dumps(command, ensure_ascii=False) + " }}"
-        return result
+        return as_stored(result) if task.do_xcom_push and not hasattr(task, "poke") else result
 
     call.__name__ = call.__qualname__ = re.split("[#./]", reference)[-1]
     vars(call).update(has_outputs=has_outputs)
@@ -91,9 +92,15 @@ def _call(reference: str, args: list[Loose], given: Context, context: Context, i
         # An empty list is true in JavaScript.
         is_condition = hasattr(task, "ignore_downstream_trigger_rules")
         return is_true if is_condition and bool(result) != is_true else result
-    function = load(reference)
     scope.names["templates_dict"] = templates
-    return _awaited(function(*args, **_keywords(function, len(args), given, scope, is_strict)))
+    # What the function can ask for by name, it can also get from `get_current_context`.
+    current = get_current_context()
+    for name, value in {**scope.own_names(), **scope.names}.items():
+        if name not in context or context[name] is None:
+            current[name] = value
+    with working_in_project():
+        function = load(reference)
+        return _awaited(function(*args, **_keywords(function, len(args), given, scope, is_strict)))
 
 
 def _keywords(function: Loose, count: int, given: Context, scope: Scope, is_strict: bool) -> Context:
@@ -183,13 +190,14 @@ def callback(reference: str, event: str, kwargs: Mapping[str, Loose] = {}) -> Ca
             error = context.get("exception")
             cause = {"name": event, **({"error": str(error)} if error else {})}
             return call_node(reference, [given], context, scope_of(context), cause)[0]
-        function = load(reference)
         if task:
             scope = scope_of(context)
             context = {**scope.own_names(), **scope.names}
-        if isinstance(function, type):
-            return function(**given)(context)
-        return _awaited(function(context, **given))
+        with working_in_project():
+            function = load(reference)
+            if isinstance(function, type):
+                return function(**given)(context)
+            return _awaited(function(context, **given))
 
     return call_back
 
@@ -199,7 +207,8 @@ def hook(reference: str, *, is_test: bool = False) -> Callable[[Loose], Loose]:
 
     def call_hook(value: Loose) -> Loose:
         if not is_node(reference):
-            return _awaited(load(reference)(value))
+            with working_in_project():
+                return _awaited(load(reference)(value))
         context = get_current_context()
         result, is_true = call_node(reference, [_plain_response(value), {}], context, scope_of(context))
         return is_true if is_test else result

@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 import re
 from dataclasses import dataclass
+from functools import partial
 
 from jinja2 import nodes
 
 from . import quoting
-from .compat import Context, Loose, from_airflow
+from .compat import Context, Loose, from_airflow, variable
 from .context import scope_of
 from .values import Deferred
 
@@ -81,11 +82,18 @@ def _names(context: Context) -> Context:
 def _environment(context: Context, is_text: bool) -> Loose:
     environment = context["dag"].get_template_env(force_sandboxed=is_text)
     environment.filters.update(quoting.FILTERS)
-    attribute_of = environment.getattr
-
-    def column_first(owner: Loose, name: str) -> Loose:
-        """`row.items` is the column of that name, if there is one."""
-        return owner[name] if type(owner) is dict and name in owner else attribute_of(owner, name)
-
-    environment.getattr = column_first
+    environment.getattr = partial(_look_up, environment, environment.getattr)
+    environment.getitem = partial(_look_up, environment, environment.getitem)
     return environment
+
+
+def _look_up(environment: Loose, as_usual: Loose, owner: Loose, name: Loose) -> Loose:
+    """`row.items` is the column of that name if there is one, and a variable that is not set is undefined."""
+    if type(owner) is dict and isinstance(name, str) and name in owner:
+        return owner[name]
+    try:
+        return as_usual(owner, name)
+    except Exception:
+        if type(owner).__name__ == "VariableAccessor" and variable(name) is None:
+            return environment.undefined(f"Variable {name} does not exist")
+        raise

@@ -6,23 +6,21 @@ import { argument } from "./arguments.js";
 import type { DagFile } from "./dag-file.js";
 import { warnOfDifferences } from "./differences.js";
 import { Statements } from "./graph.js";
+import { checkLimits } from "./limits.js";
 import { builtIn } from "./operators.js";
 import { bool, call, duration, layOut, list, type Py, record, str } from "./python.js";
-import { moment, scheduleOf } from "./schedule.js";
+import { moment, scheduleOf, startForAirflow2 } from "./schedule.js";
 import { airflowOnly, callbacksOf, docOf, type Fields, keywordsOf, paramsOf } from "./settings.js";
+import { zoneObjectOf } from "./zone.js";
 
 const FIELDS: Fields<Dag> = {
   id: (id) => ({ dag_id: str(id) }),
   displayName: (name) => ({ dag_display_name: str(name) }),
   description: (text) => ({ description: str(text) }),
-  schedule: (schedule, file, { startDate, timezone }) => {
-    // Airflow 2 refuses a schedule with no start date. There is no catchup without one, so any past date does.
-    const needsStart = !startDate && file.airflow === 2 && schedule.kind !== "manual";
-    const start = needsStart
-      ? call(`${file.use("pendulum")}.datetime`, ["2000", "1", "1"], { tz: str(timezone) })
-      : undefined;
-    return { schedule: scheduleOf(file, schedule), start_date: start };
-  },
+  schedule: (schedule, file) => ({
+    schedule: scheduleOf(file, schedule),
+    start_date: startForAirflow2(file),
+  }),
   startDate: (date, file) => ({ start_date: moment(file, date) }),
   endDate: (date, file) => ({ end_date: moment(file, date) }),
   catchup: (catchup) => ({ catchup: bool(catchup) }),
@@ -103,11 +101,12 @@ export function dagSource(file: DagFile, origin: string): string {
   };
   const opening: Py[] = [];
   if (timezone !== "UTC" && !keywords.start_date)
-    opening.push(["dag.timezone = ", call(`${file.use("pendulum")}.timezone`, [str(timezone)])]);
+    opening.push(["dag.timezone = ", zoneObjectOf(file, timezone)]);
   if (Object.values(facts).some(Boolean)) opening.push(call(file.support("describe"), ["dag"], facts));
   const body = [opening.map((py) => layOut(py, 1)).join("\n"), ...new Statements(file).blocks()].filter(
     Boolean,
   );
+  checkLimits(file);
   warnOfDifferences(file);
   const head = layOut(["with ", call(file.use("airflow.sdk.DAG"), [], keywords), " as dag:"]);
   const note = `# Written by "dagfleet export airflow". To change it, edit its source and export again.\n# Source: ${origin.replace(/[^ -~]/g, "?")}`;

@@ -126,6 +126,14 @@ function warnOfLanes(file: DagFile, lanes: LaneGroup): void {
       "To bound them all together, set max_active_tasks or a pool.",
     );
   }
+  for (const task of tasks.filter(
+    ({ dependsOnPast, waitForDownstream }) => dependsOnPast || waitForDownstream,
+  ))
+    file.warn(
+      { task: task.id, key: task.waitForDownstream ? "wait_for_downstream" : "depends_on_past" },
+      "In Airflow, each lane waits for this task in every lane of the run before, not only in the one with its key.",
+      "To keep the rows apart, make a fleet of them.",
+    );
   if (!isSteered(file, lanes)) return;
   const hasOwnCheck = ({ airflowOnly, triggerRule }: Task): boolean =>
     airflowOnly?.pre_execute !== undefined ||

@@ -8,6 +8,7 @@ import { entriesOf, type Value } from "../model/value.js";
 import { argument } from "./arguments.js";
 import type { DagFile } from "./dag-file.js";
 import { isSteered } from "./differences.js";
+import { checkGroupName } from "./limits.js";
 import { call, type Keywords, layOut, type Py, str } from "./python.js";
 import { type Fields, keywordsOf, ruleOf } from "./settings.js";
 import { taskOf } from "./task.js";
@@ -84,12 +85,7 @@ export class Statements {
     for (const before of [parent, ...(lanes?.upstream.filter((one) => file.laneGroups.has(one)) ?? [])])
       this.#group(before);
     const label = this.#label(id, parent).replace("[]", "__each");
-    if (!/^[\w-]+$/.test(label))
-      file.refuse(
-        { group: id },
-        `Airflow cannot name a group "${label}".`,
-        "Use only letters, digits, _ and -.",
-      );
+    checkGroupName(file, label, { group: id });
     const keywords: Keywords = {
       ...(lanes && keywordsOf(LANE_FIELDS, lanes, file)),
       steered: lanes && isSteered(file, lanes) ? "True" : undefined,
@@ -97,13 +93,12 @@ export class Statements {
       prefix_group_id: this.#prefixes(id) ? undefined : "False",
       tooltip: group?.tooltip && str(group.tooltip),
     };
-    const clash =
-      lanes && HELPERS.map((end) => id.replace("[]", "__each") + end).find((one) => file.tasks.has(one));
-    if (clash)
+    const helpers = lanes ? HELPERS.map((end) => id.replace("[]", "__each") + end) : [];
+    for (const clash of helpers.filter((one) => file.tasks.has(one) || this.#groups.has(one)))
       file.refuse(
-        { task: clash },
+        file.tasks.has(clash) ? { task: clash } : { group: clash },
         `The export needs the id "${clash}" for a task of its own.`,
-        "Rename this task.",
+        "Choose another name.",
       );
     const maker = lanes ? file.support("Lanes") : file.use("airflow.sdk.TaskGroup");
     this.#add([`${file.variable(id)} = `, call(maker, [str(label)], keywords)]);

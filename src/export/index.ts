@@ -3,15 +3,14 @@ import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { Diagnostics } from "../compile/diagnostics.js";
 import type { CompiledProject } from "../compile/index.js";
-import { spellingsOf } from "../execute/spellings.js";
 import type { Diagnostic } from "../model/diagnostic.js";
-import { secretsOfEnvironment } from "../model/sensitive.js";
-import type { Env } from "../template/index.js";
 import { addBundles } from "./bundles.js";
 import { dagSource } from "./dag.js";
 import { DagFile } from "./dag-file.js";
-import { addMwaaFiles, nodePackages } from "./mwaa.js";
+import { addMwaaFiles } from "./mwaa.js";
 import { type ExportedFiles, type ExportOptions, PROJECT, SUPPORT } from "./options.js";
+import { nodePackages, pythonPackages } from "./packages.js";
+import { refuseCopiedSecrets, secretFinder } from "./secrets.js";
 import { Sources } from "./sources.js";
 
 export { type Changes, changesIn, writeExport } from "./folder.js";
@@ -28,8 +27,6 @@ const SUPPORT_FOLDER = new URL(`../../python/${SUPPORT}/`, import.meta.url);
 const IGNORE_ALL =
   "# No file here holds a DAG. This matches all of them, as a glob and as a regular expression.\n[!.]*\n";
 const LONGEST_STEM = 180;
-/** Anything shorter could well be an innocent word. */
-const SHORTEST_SECRET = 8;
 
 export interface Export {
   /** Of no use when there is an error. */
@@ -43,14 +40,15 @@ export async function exportAirflow(project: CompiledProject, options: ExportOpt
   const sources = new Sources(project, options, diagnostics);
   const files: ExportedFiles = new Map();
   const imports = new Set<string>();
-  const secrets = secretsIn(options.env);
+  const secretsIn = secretFinder(options.env);
   const nameOf = fileNamer(project.dags.map(({ dag }) => dag.id));
   for (const compiled of project.dags) {
     diagnostics.dagId = compiled.dag.id;
     const file = new DagFile(compiled, options, sources, diagnostics);
     const content = dagSource(file, path.relative(project.folder, compiled.file));
     files.set(nameOf(compiled.dag.id), { content });
-    for (const [name] of secrets.filter(([, spellings]) => spellings.some((one) => content.includes(one)))) {
+    // A setting, or code in a `*.dag.ts` file, can read a variable as it is compiled.
+    for (const name of secretsIn(content)) {
       const hint = `In a task's argument, $${name} is filled in only when the task starts.`;
       file.refuse({}, `The export of this DAG would hold the secret in ${name}.`, hint);
     }
@@ -64,6 +62,7 @@ export async function exportAirflow(project: CompiledProject, options: ExportOpt
 
   await addBundles(files, project.folder, sources, diagnostics);
   sources.copyInto(files);
+  refuseCopiedSecrets(files, project.folder, secretsIn, diagnostics);
   for (const name of readdirSync(SUPPORT_FOLDER).filter((one) => one.endsWith(".py")))
     files.set(`${SUPPORT}/${name}`, { content: readFileSync(new URL(name, SUPPORT_FOLDER)) });
   for (const folder of [SUPPORT, PROJECT]) files.set(`${folder}/.airflowignore`, { content: IGNORE_ALL });
@@ -72,16 +71,15 @@ export async function exportAirflow(project: CompiledProject, options: ExportOpt
     const manifest = { private: true, dependencies: Object.fromEntries(dependencies) };
     files.set(`${PROJECT}/package.json`, { content: `${JSON.stringify(manifest, null, 2)}\n` });
   }
-  if (options.mwaa) addMwaaFiles(files, options.mwaa, project.folder, imports, sources.needsNode);
+  if (options.mwaa) {
+    const python = pythonPackages(project.folder, diagnostics);
+    addMwaaFiles(files, options.mwaa, {
+      imports,
+      python,
+      node: sources.needsNode ? dependencies : undefined,
+    });
+  }
   return { files, diagnostics: diagnostics.list };
-}
-
-/** A setting, or code in a `*.dag.ts` file, can read a variable as it is compiled. */
-function secretsIn(env: Env): [name: string, spellings: string[]][] {
-  return Object.entries(env).flatMap(([name, text]) => {
-    const secrets = secretsOfEnvironment({ [name]: text }).filter(({ length }) => length >= SHORTEST_SECRET);
-    return secrets.length > 0 ? [[name, secrets.flatMap(spellingsOf)]] : [];
-  });
 }
 
 /** Providers that a task needs though its DAG file does not import them. */

@@ -1,9 +1,8 @@
 /** What an Amazon MWAA environment needs beside its DAG folder. */
-import { readFileSync } from "node:fs";
-import path from "node:path";
 import { UserError } from "../model/user-error.js";
+import { providerOf } from "../operators/foreign/providers.js";
 import { type AirflowMajor, type ExportedFiles, PROJECT } from "./options.js";
-import { isFile } from "./sources.js";
+import type { NodePackage } from "./packages.js";
 
 /** The Python in each of AWS's images. Those before 2.11 cannot run an export. */
 const PYTHONS: Readonly<Record<string, string>> = {
@@ -13,8 +12,6 @@ const PYTHONS: Readonly<Record<string, string>> = {
   "3.2.1": "3.12",
   "3.3.1": "3.12",
 };
-/** Providers whose names have two parts, as in `common.sql`. */
-const FAMILIES = /^(apache|atlassian|cncf|common|dbt|microsoft)$/;
 
 const STARTUP = `#!/bin/sh
 # Written by "dagfleet export airflow". MWAA runs it as each of its containers starts.
@@ -37,52 +34,24 @@ export function mwaaVersion(given: string | true, airflow: AirflowMajor | undefi
   );
 }
 
-/** A file of the project's, in the DAG folder or beside it. */
-export function projectFile(folder: string, name: string): string | undefined {
-  const file = [folder, path.dirname(folder)].map((one) => path.join(one, name)).find(isFile);
-  return file && readFileSync(file, "utf8").replace(/^\ufeff/, "");
+export interface Needs {
+  /** The import paths that the DAGs use. */
+  readonly imports: Iterable<string>;
+  readonly python: readonly string[];
+  /** Absent when no task needs Node. */
+  readonly node?: readonly NodePackage[];
 }
 
-export function addMwaaFiles(
-  files: ExportedFiles,
-  version: string,
-  folder: string,
-  imports: Iterable<string>,
-  needsNode: boolean,
-): void {
+export function addMwaaFiles(files: ExportedFiles, version: string, { imports, python, node }: Needs): void {
   const constraints = `https://raw.githubusercontent.com/apache/airflow/constraints-${version}/constraints-${PYTHONS[version]}.txt`;
-  const providers = [...imports].flatMap((one) => {
-    const [, first, second] = /^airflow\.providers\.(\w+)\.(\w+)/.exec(one) ?? [];
-    return first
-      ? `apache-airflow-providers-${FAMILIES.test(first) ? `${first}-${second}` : first}`.replaceAll("_", "-")
-      : [];
-  });
-  // An option or an address could hold a token.
-  const own = (projectFile(folder, "requirements.txt") ?? "").split(/\r?\n/).flatMap((line) => {
-    const requirement = line.replace(/(^|\s)#.*/, "").trim();
-    const isAirflows = /^(apache-airflow|dag-factory|dagfleet)($|[^\w-])/i.test(requirement);
-    return /^\w/.test(requirement) && !isAirflows && !requirement.includes("://") ? requirement : [];
-  });
-  const lines = [`--constraint "${constraints}"`, ...[...new Set([...providers, ...own])].sort()];
+  const providers = [...imports].flatMap((one) => providerOf(one) ?? []);
+  const lines = [`--constraint "${constraints}"`, ...[...new Set([...providers, ...python])].sort()];
   files.set("requirements.txt", { content: `${lines.join("\n")}\n` });
-  if (!needsNode) return;
-  const packages = nodePackages(folder).map(([name, range]) => `'${`${name}@${range}`.replaceAll("'", "")}'`);
+  if (!node) return;
+  const packages = node.map(([name, range]) => `'${`${name}@${range}`.replaceAll("'", "")}'`);
   const install = `  npm-22 install --prefix "$HOME/${PROJECT}" ${packages.join(" ")}\n  export NODE_PATH="$HOME/${PROJECT}/node_modules"\n`;
   files.set("startup.sh", {
     content: STARTUP.replace("PACKAGES\n", () => (packages.length > 0 ? install : "")),
     isExecutable: true,
   });
-}
-
-/** Those from the registry. An address could hold a token, and a path means nothing elsewhere. */
-export function nodePackages(folder: string): [name: string, range: string][] {
-  let manifest: { dependencies?: Record<string, string> };
-  try {
-    manifest = JSON.parse(projectFile(folder, "package.json") ?? "{}");
-  } catch (error) {
-    throw new UserError(`The project's package.json is not JSON: ${(error as Error).message}`);
-  }
-  return Object.entries(manifest.dependencies ?? {}).filter(
-    ([name, range]) => name !== "dagfleet" && !/[:/]/.test(range),
-  );
 }

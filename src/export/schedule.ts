@@ -1,7 +1,10 @@
 import { DateTime } from "luxon";
+import type { Where } from "../compile/index.js";
 import type { AssetCondition, DateBound, Period, Schedule, TimeSchedule } from "../model/schedule.js";
 import type { DagFile } from "./dag-file.js";
+import { checkAsset } from "./limits.js";
 import { call, duration, list, type Py, str } from "./python.js";
+import { zoneOf } from "./zone.js";
 
 const WHERE = { key: "schedule" };
 const TIMETABLES = "airflow.timetables";
@@ -17,12 +20,13 @@ export function scheduleOf(file: DagFile, schedule: Schedule): Py {
   return call(file.use(`${TIMETABLES}.assets.AssetOrTimeSchedule`), [], keywords);
 }
 
-export function asset(file: DagFile, uri: string): Py {
+export function asset(file: DagFile, uri: string, where: Where): Py {
+  checkAsset(file, uri, where);
   return call(file.use("airflow.sdk.Asset"), [str(uri)]);
 }
 
 function condition(file: DagFile, given: AssetCondition): Py {
-  if (typeof given === "string") return asset(file, given);
+  if (typeof given === "string") return asset(file, given, WHERE);
   const [name, parts] = "all" in given ? ["AssetAll", given.all] : ["AssetAny", given.any];
   return call(
     file.use(`airflow.sdk.${name}`),
@@ -54,7 +58,7 @@ function timetable(file: DagFile, schedule: TimeSchedule): Py | undefined {
     case "cron": {
       const { expressions, runImmediately, interval } = schedule;
       const crons = expressions.map((cron) => str(cron.startsWith("@") ? cron.toLowerCase() : cron));
-      const timezone = str(schedule.timezone);
+      const timezone = zoneOf(file, schedule.timezone);
       if (schedule.dataIntervals) return make("interval.CronDataIntervalTimetable", crons, { timezone });
       if (file.airflow === 2 && crons.length > 1) return lacks("timetable of several cron expressions");
       if (file.airflow === 2 && runImmediately) return lacks("run_immediately");
@@ -83,11 +87,28 @@ function period(file: DagFile, { months = 0, days = 0, seconds = 0 }: Period): P
   );
 }
 
+/** Airflow 2 refuses a schedule with no start date. There is no catchup without one, so a past date mostly does. */
+export function startForAirflow2(file: DagFile): Py | undefined {
+  const { schedule, startDate, timezone } = file.dag;
+  if (startDate || file.airflow === 3 || schedule.kind === "manual") return undefined;
+  const times = schedule.kind === "assets" ? schedule.time : schedule;
+  const hint = "Give the DAG a start_date.";
+  if (times?.kind === "once" || times?.kind === "continuous")
+    file.refuse(WHERE, `Airflow 2 dates the first run of @${times.kind} by the start date.`, hint);
+  if (times?.kind === "cron" && !times.dataIntervals)
+    file.warn(
+      WHERE,
+      "Airflow 2 runs this schedule's latest time as soon as the DAG is first unpaused.",
+      hint,
+    );
+  return call(`${file.use("pendulum")}.datetime`, ["2000", "1", "1"], { tz: zoneOf(file, timezone) });
+}
+
 /** In the DAG's zone, which Airflow takes from its start date. */
 export function moment(file: DagFile, bound: DateBound, zone = file.dag.timezone): Py {
   const pendulum = file.use("pendulum");
   if (typeof bound !== "string")
-    return call([call(`${pendulum}.today`, [str(zone)]), ".subtract"], [], {
+    return call([call(`${pendulum}.today`, [zoneOf(file, zone)]), ".subtract"], [], {
       seconds: String(bound.secondsBeforeMidnight),
     });
   const local = DateTime.fromISO(bound, { zone });
@@ -104,7 +125,7 @@ export function moment(file: DagFile, bound: DateBound, zone = file.dag.timezone
   // Of a local time that happens twice, pendulum takes the second.
   const isFirstOfTwo = local.getPossibleOffsets().some((other) => other > local);
   return call(`${pendulum}.datetime`, fields.map(String), {
-    tz: str(zone),
+    tz: zoneOf(file, zone),
     fold: isFirstOfTwo ? "0" : undefined,
   });
 }

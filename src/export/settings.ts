@@ -45,7 +45,10 @@ export function paramsOf(file: DagFile, params: readonly Param[], task?: Task): 
 /** A doc keeps its `$VAR` unfilled, as it does in dagfleet. */
 export function docOf(file: DagFile, doc: Arg, where: Where): Py {
   const isText = isArgLeaf(doc) && doc.$ === "template" && !doc.rows;
-  return isText ? str(doc.source) : argument(file, doc, { where });
+  const text = isText ? doc.source : doc;
+  // Airflow takes a doc that ends in .md for the name of a file, and reads that as it parses the DAG.
+  if (typeof text === "string") return str(text.replace(/\.md$/, "$&\n"));
+  return argument(file, doc, { where });
 }
 
 export function callbacksOf(file: DagFile, callbacks: Callbacks, task?: Task): Keywords {

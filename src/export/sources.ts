@@ -8,8 +8,8 @@ import type { CompiledProject } from "../compile/index.js";
 import { readTextFile } from "../compile/text-file.js";
 import type { Position } from "../model/diagnostic.js";
 import { DEFAULT_LIMITS } from "../model/limits.js";
-import { isSensitiveName } from "../model/sensitive.js";
 import { CODE, type ExportedFiles, type ExportOptions } from "./options.js";
+import { gitIgnores, soundsSecret } from "./secrets.js";
 
 const PYTHON = /\.py$/;
 const SCRIPT = /\.[cm]?[jt]sx?$/;
@@ -17,8 +17,6 @@ const TEMPLATE = /\.(sql|hql|sh|bash|j2|jinja2?)$/;
 const NEVER_READ_BY_TASKS =
   /\.(md|pyc)$|(^|\/)(tsconfig|package|package-lock)\.json$|(^|\/)requirements\.txt$/;
 const SETTINGS = /(^|\/)dagfleet\.config\.ya?ml$/;
-const MAY_HOLD_SECRETS =
-  /\.(pem|key|p12|pfx|jks|env)$|^id_(rsa|ecdsa|ed25519)|credential|^(connections|variables)\./i;
 const MOST_NAMED = 5;
 
 export class Sources {
@@ -106,7 +104,9 @@ export class Sources {
       const isExecutable = (statSync(path.join(this.project.folder, file)).mode & 0o100) !== 0;
       files.set(`${CODE}/${file}`, { content: this.#read(file), isExecutable });
     };
-    const isCode = (file: string): boolean => PYTHON.test(file) || TEMPLATE.test(file);
+    const isIgnored = gitIgnores(this.project.folder);
+    const isCode = (file: string): boolean =>
+      this.#needed.has(file) || ((PYTHON.test(file) || TEMPLATE.test(file)) && !isIgnored(file));
     for (const file of [...this.#files.filter(isCode), ...this.#needed]) copy(file);
     // A DAG file's heading names its source, and a bundle's comments name its parts.
     const code = [...files.values()]
@@ -117,7 +117,7 @@ export class Sources {
     for (const file of this.#files.filter((one) => !isCode(one))) {
       const name = path.basename(file);
       const isNamed = code.replaceAll(`${name}.mjs#`, "").includes(name);
-      const isSecret = !SCRIPT.test(name) && (MAY_HOLD_SECRETS.test(name) || isSensitiveName(name));
+      const isSecret = isIgnored(file) || (!SCRIPT.test(name) && soundsSecret(name));
       if (isIncluded(file) || (isNamed && !isSecret)) copy(file);
       else if (
         !config.has(path.join(this.project.folder, file)) &&
@@ -135,7 +135,7 @@ export class Sources {
     const more = leftOut.length > MOST_NAMED ? ` and ${leftOut.length - MOST_NAMED} more` : "";
     this.diagnostics.warning(
       { file: path.join(this.project.folder, first), line: 1, column: 1 },
-      `Not exported, since no code names them or they may hold secrets: ${leftOut.slice(0, MOST_NAMED).join(", ")}${more}.`,
+      `Not exported, since no code names them, git ignores them or they may hold secrets: ${leftOut.slice(0, MOST_NAMED).join(", ")}${more}.`,
       { hint: "If a task reads one, add --include with its path or a glob." },
     );
   }

@@ -2,6 +2,7 @@ import { TASK_DEFAULTS } from "../compile/keys/task.js";
 import { isArgLeaf } from "../model/arg.js";
 import type { Task } from "../model/dag.js";
 import type { Operator } from "../operators/operator.js";
+import { jinjaReads } from "../template/index.js";
 import { argument, isDecorated } from "./arguments.js";
 import type { DagFile } from "./dag-file.js";
 import { type Convert, converted, expanded, mappedArguments } from "./expansion.js";
@@ -24,7 +25,7 @@ const FIELDS: Fields<Task> = {
   taskflow: "functionOf",
   reuseProcess: "It only saves time: Airflow starts a process for every task",
   triggerRule: (_, file, task) => ruleOf(file, task, { task: task.id }),
-  expansion: ({ label }) => ({ map_index_template: label && str(label) }),
+  expansion: ({ label }, file) => ({ map_index_template: label && labelOf(file, label) }),
   owner: (owner) => (owner === TASK_DEFAULTS.owner ? {} : { owner: str(owner) }),
   retries: (retries) => ({ retries: String(retries) }),
   retryDelaySeconds: (seconds, file) =>
@@ -46,8 +47,12 @@ const FIELDS: Fields<Task> = {
   keepsOutput: (keeps) => (keeps ? {} : { do_xcom_push: "False" }),
   multipleOutputs: (several, _, task) =>
     task.callable && builtIn(task) ? {} : { multiple_outputs: bool(several) },
-  inlets: (uris, file) => ({ inlets: list(uris.map((uri) => asset(file, uri))) }),
-  outlets: (uris, file) => ({ outlets: list(uris.map((uri) => asset(file, uri))) }),
+  inlets: (uris, file, { id }) => ({
+    inlets: list(uris.map((uri) => asset(file, uri, { task: id, key: "inlets" }))),
+  }),
+  outlets: (uris, file, { id }) => ({
+    outlets: list(uris.map((uri) => asset(file, uri, { task: id, key: "outlets" }))),
+  }),
   params: (params, file, task) => ({ params: paramsOf(file, params, task) }),
   doc: (doc, file, { id }) => ({ doc_md: docOf(file, doc, { task: id, key: "doc_md" }) }),
   callbacks: (callbacks, file, task) => callbacksOf(file, callbacks, task),
@@ -103,6 +108,12 @@ export function taskOf(file: DagFile, task: Task, place: Keywords): Py {
     call(`${name}.partial`, [], keywords, ...spread),
     mappedArguments(file, task, convert, `${name}.template_fields`),
   );
+}
+
+/** Airflow renders a label itself, and has no name for the fleet's row. */
+function labelOf({ dag: { fleet } }: DagFile, source: string): Py {
+  const readsRow = fleet && jinjaReads({ $: "template", source }).some(({ name }) => name === fleet.as);
+  return str(readsRow ? `{% set ${fleet.as} = fleet_rows.${fleet.as} %}${source}` : source);
 }
 
 function isMapped({ expansion }: Task, name: string): boolean {

@@ -1,5 +1,7 @@
+import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { RUN_CASES } from "../support/conformance.js";
+import { scratchFolder } from "../support/scratch-folder.js";
 import { exportFiles, exportOf } from "./support.js";
 
 const fleet = (...names) => ({
@@ -91,6 +93,25 @@ test.for([
     /^4: A task's result cannot give "timeout"/,
     "tasks:\n    s: {call: m.f}\n    t: {operator: sensor, call: m.f, timeout: +s}",
   ],
+  [
+    /^2: Airflow takes only JSON as a param, and "day" is not/,
+    "params: {day: [2025-01-01]}\n  tasks: {t: {run: x}}",
+  ],
+  [
+    /^2: .* "n" has no default/,
+    "params: {n: {__type__: airflow.sdk.Param}}\n  schedule: 1h\n  tasks: {t: {run: x}}",
+  ],
+  [/^2: Airflow takes a tag of at most 100/, `tags: ${"x".repeat(101)}\n  tasks: {t: {run: x}}`],
+  [/^2: Airflow cannot name a pool/, "tasks: {t: {run: x, pool: my pool}}"],
+  [/^2: Airflow cannot name a group/, "tasks: {t.u: {run: x, for_each: {rows: [1]}}}"],
+  [
+    /^2: .* an asset .* postgres:..host.database.schema.table/,
+    "tasks: {t: {run: x, outlets: [postgres://db/orders]}}",
+  ],
+  [
+    /^2: The export needs the id "g__rows"/,
+    "task_groups: {g: {for_each: {rows: [1]}}, g__rows: {}}\n  tasks: {t: {run: x, task_group_name: g}}",
+  ],
   [/^2: There is no file gone.ts/, "tasks: {t: {call: ./gone.ts#f}}"],
 ])("refuses %s", async ([message, yaml]) => {
   const { errors } = await exportFiles({ "a.yml": `a:\n  ${yaml}` }, { maxMapLength: 2 });
@@ -118,6 +139,42 @@ test.for([
   expect(warnings.filter((one) => one.includes("clocks change"))).toHaveLength(count);
 });
 
+test("Airflow 2 is not given a start date that would become a run's date", async () => {
+  const files = { "a.yml": "a: {schedule: '@once', tasks: {t: {run: x}}}" };
+  expect((await exportFiles(files, { airflow: 2 })).errors).toEqual([expect.stringMatching(/start_date/)]);
+  expect((await exportFiles(files)).errors).toEqual([]);
+});
+
+test("warns that a lane depends on the past of every lane", async () => {
+  const { warnings } = await exportFiles({
+    "a.yml": "a: {tasks: {t: {run: x, for_each: {rows: [1]}, depends_on_past: true}}}",
+  });
+  expect(warnings).toEqual([expect.stringMatching(/every lane of the run before/)]);
+});
+
+test("a doc is never taken for the name of a file", async () => {
+  const { text } = await exportFiles({ "a.yml": "a: {doc_md: notes.md, tasks: {t: {run: x}}}" });
+  expect(text("dag_a.py")).toContain('doc_md="notes.md\\n"');
+});
+
+test("what git ignores stays behind, unless it is included", async () => {
+  const root = scratchFolder({
+    ".gitignore": "local_*\nout/",
+    "dags/a.yml": "a: {tasks: {t: {run: cat out/result.csv}}}",
+    "dags/kept.py": "",
+    "dags/local_settings.py": "",
+    "dags/local_wanted.sh": "",
+    "dags/out/result.csv": "",
+  });
+  execFileSync("git", ["init", "-q"], { cwd: root });
+  const { files, warnings } = await exportOf(`${root}/dags`, { include: ["local_wanted.sh"] });
+  expect([...files.keys()].flatMap((name) => name.split("/dags/")[1] ?? [])).toEqual([
+    "kept.py",
+    "local_wanted.sh",
+  ]);
+  expect(warnings).toEqual([expect.stringContaining("local_settings.py, out/result.csv")]);
+});
+
 test("no secret is written", async () => {
   const env = { API_TOKEN: "hunter2hunter2" };
   const { files, warnings, errors } = await exportFiles(
@@ -141,6 +198,17 @@ test("no secret is written", async () => {
 
   const baked = await exportFiles({ "a.yml": "a: {tasks: {t: {run: echo hunter2hunter2}}}" }, { env });
   expect(baked.errors).toEqual([expect.stringMatching(/would hold the secret in API_TOKEN/)]);
+  const copied = await exportFiles(
+    { "a.yml": "a: {tasks: {t: {run: x}}}", "a.py": "hunter2hunter2" },
+    { env },
+  );
+  expect(copied.errors).toEqual([expect.stringMatching(/this file would hold the secret in API_TOKEN/)]);
+});
+
+test("a test database's password does not stop an export", async () => {
+  const env = { PGPASSWORD: "postgres", POSTGRES_PASSWORD: "dagfleet" };
+  const { errors } = await exportFiles({ "a.yml": "a: {tasks: {t: {operator: postgres, sql: x}}}" }, { env });
+  expect(errors).toEqual([]);
 });
 
 test("bundles hold their packages, and nothing of the folder that they were made in", async () => {
@@ -156,6 +224,17 @@ test("bundles hold their packages, and nothing of the folder that they were made
   expect(one.text("dagfleet_project/dags/lib/t.ts.mjs")).toContain("from the package");
   expect(Object.fromEntries(one.files)).toEqual(Object.fromEntries(other.files));
   expect([...one.files].filter(([, { content }]) => String(content).includes(process.cwd()))).toEqual([]);
+});
+
+test("requirements are read as tools save them, and a line that is left out is named", async () => {
+  const text =
+    "boto3==1.2 \\\r\n    --hash=sha256:00\r\nown @ git+https://t0ken@example.com/own\r\n-r more.txt\r\n";
+  const exported = await exportFiles(
+    { "a.yml": "a: {tasks: {t: {run: x}}}", "requirements.txt": Buffer.from(`\ufeff${text}`, "utf16le") },
+    { airflow: 2, mwaa: "2.11.2" },
+  );
+  expect(exported.text("requirements.txt").split("\n").slice(1)).toEqual(["boto3==1.2", ""]);
+  expect(exported.warnings).toEqual([expect.stringMatching(/^3: .*left out/), expect.stringMatching(/^4: /)]);
 });
 
 test("MWAA gets its constraints, its providers, and Node only when a task needs it", async () => {

@@ -9,6 +9,7 @@ import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { runDag } from "../../src/testing/index.js";
 import { httpServer, NASTY } from "../operators/support.js";
 import { cliProject } from "../support/cli.js";
+import { isAlive } from "../support/executor-rig.js";
 import { startPostgres, startS3 } from "../support/services.js";
 
 const FOLDER = fileURLToPath(new URL("../fixtures/airflow-operators", import.meta.url));
@@ -71,7 +72,9 @@ describe.each([3, 2])("on Airflow %i", (major) => {
     });
 
     test("fail only where they are meant to", () => {
-      expect(failuresOf(ended, ["pasted", "letter", "failer", "hanger", "late", "deferred"])).toBe("");
+      expect(failuresOf(ended, ["pasted", "letter", "failer", "hanger", "late", "deferred", "overdue"])).toBe(
+        "",
+      );
     });
 
     test("have their template fields and files rendered, objects built, and default_args applied", () => {
@@ -109,6 +112,10 @@ describe.each([3, 2])("on Airflow %i", (major) => {
       });
       expect(ended.task("hanger").error).toMatch(/Timed out/);
       expect(ended.task("hanger").log).toContain("cancelled the remote job");
+      expect(ended.task("overdue")).toMatchObject({
+        error: expect.stringMatching(/Timed out/),
+        log: expect.stringContaining("Waiting for Step"),
+      });
     });
 
     test("branch and short-circuit", () => {
@@ -140,6 +147,23 @@ describe.each([3, 2])("on Airflow %i", (major) => {
     test("a decorator takes its own arguments, and gives the function the rest", () => {
       expect(results("decorated")).toEqual([[42, DAY]]);
     });
+  });
+
+  test("a cancel lets running and deferred operators tidy up, retries none, and leaves no process", async () => {
+    const copies = ["ops.py", "stoppable.py", "stopped.yml"].map((name) => [
+      `dags/${name}`,
+      readFileSync(join(FOLDER, name), "utf8"),
+    ]);
+    const project = cliProject(Object.fromEntries(copies));
+    const steps = () =>
+      ["job", "deferred", "sensor", "shell"].map((id) => project.read(`${id}.steps`).trim());
+    const running = project.start("run", "stopped", "--json", "--python", python);
+    await vi.waitFor(() => expect(steps()).not.toContain(""), { timeout: 300_000 });
+    const pid = steps().at(-1);
+    running.child.kill("SIGINT");
+    expect((await running.ended).json.state).toBe("failed");
+    expect(steps()).toEqual(["began killed", "began cleaned killed", "began", pid]);
+    expect(isAlive(Number(pid))).toBe(false);
   });
 
   test("a row's list gives a field that is code only plain words", async () => {

@@ -16,7 +16,7 @@ function zoneNamed(name: string): Zone | undefined {
   let zone = zones.get(name);
   // To luxon these are the machine's own zone, on which no DAG may depend.
   if (!zone && !/^(local|system|default)$/i.test(name)) {
-    zone = luxon().Info.normalizeZone(/^[+-]/.test(name) ? `UTC${name}` : name);
+    zone = luxon().Info.normalizeZone(name);
     if (!zone.isValid) return undefined;
     zones.set(name, zone);
   }
@@ -26,7 +26,8 @@ function zoneNamed(name: string): Zone | undefined {
 export function readZone(field: Field | undefined): string | undefined {
   const scalar = readScalar(field, "a time zone");
   if (!field || !scalar) return undefined;
-  const name = scalar.text.trim();
+  // Luxon knows an offset only as UTC+05:30.
+  const name = scalar.text.trim().replace(/^[+-]/, "UTC$&");
   if (/^utc$/i.test(name)) return "UTC";
   if (zoneNamed(name)) return name;
   const suggestion = didYouMean(name, Intl.supportedValuesOf("timeZone"));

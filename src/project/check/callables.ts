@@ -5,11 +5,11 @@ import { type Callable, describeCallable, leavesOf } from "../../model/arg.js";
 import { isOurs } from "../../model/dag.js";
 import type { Diagnostic, Position } from "../../model/diagnostic.js";
 import { UserError } from "../../model/user-error.js";
+import { providerOf } from "../../operators/foreign/providers.js";
 import { type Inspection, inspectCallables } from "../../runtime/index.js";
 import type { Settings } from "../settings.js";
 import { argumentFaults } from "./arguments.js";
 import type { Findings } from "./findings.js";
-import { providerOf } from "./packages.js";
 
 /** A place that names a function. A source of rows belongs to no one DAG. */
 export interface Use extends Omit<CallableUse, "role"> {
@@ -74,13 +74,16 @@ export function reportUses(
 }
 
 function notFound({ callable, position, role }: Use, { cause }: Failure, settings: Settings): Diagnostic {
-  const provider = "path" in callable ? providerOf(callable.path) : undefined;
+  const isAirflows = "path" in callable && callable.path.startsWith("airflow.");
+  const provider = isAirflows ? (providerOf(callable.path) ?? "apache-airflow") : undefined;
   return {
     // The tasks still run when a provider's notifier is missing.
     severity: provider && role === "callback" ? "warning" : "error",
     ...position,
     message: sentence(cause, settings),
-    ...(provider && { hint: `It comes with ${provider}. The interpreter in use is ${settings.python}.` }),
+    ...(provider && {
+      hint: `It comes with the package ${provider}. The interpreter in use is ${settings.python}.`,
+    }),
   };
 }
 

@@ -56,14 +56,3 @@ export class Packages {
 export function whereNamed({ id, decorator }: Task): { task: string; key: string } {
   return { task: id, key: decorator ? "decorator" : "operator" };
 }
-
-/** Providers whose names have two parts, by the first. */
-const PROVIDER_FAMILIES = /^(apache|atlassian|cncf|common|dbt|microsoft)$/;
-
-/** The Python package that holds one of Airflow's import paths. */
-export function providerOf(importPath: string): string | undefined {
-  const [top, second, name = "", part = ""] = importPath.split(".");
-  if (top !== "airflow") return undefined;
-  if (second !== "providers") return "the package apache-airflow";
-  return `the package apache-airflow-providers-${PROVIDER_FAMILIES.test(name) ? `${name}-${part}` : name}`;
-}

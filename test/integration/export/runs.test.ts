@@ -55,6 +55,13 @@ describe.for([3, 2])("in Airflow %i", (major) => {
       "ticker.download[BAD]": ["failed", null],
       "count[-1]": ["success", 3],
     });
+    expect(here.text_row).toMatchObject({
+      "surroundings[-1]": ["success", expect.arrayContaining(["row"])],
+      "from_record[-1]": ["success", [{ colour: "red" }]],
+      "labelled[0]": ["success", 1],
+      "unset[-1]": ["success", "a b"],
+    });
+    expect(here.node).toMatchObject({ "hang[-1]": ["failed", null], "crash[-1]": ["failed", null] });
     expect(here.text_row["bare[-1]"][1]).toContain("$(echo ran)");
     if (major === 3) expect(there.runs.at(-1).state).toBe("success");
   });
