@@ -5,7 +5,15 @@ from .context import describe
 from .foreign import arguments, decorated
 from .functions import callback, calling, hook
 from .lanes import Lanes
-from .operators import as_env, as_json, download_from_s3, from_json, not_empty, require_one_success
+from .operators import (
+    as_env,
+    as_json,
+    download_from_s3,
+    export_idempotency_key,
+    from_json,
+    not_empty,
+    require_one_success,
+)
 from .tagged import Stream
 from .templates import Expression, Template, from_env
 from .values import Later, Output, Text, Variable, as_data, build
@@ -30,6 +38,7 @@ __all__ = [
     "decorated",
     "describe",
     "download_from_s3",
+    "export_idempotency_key",
     "from_env",
     "from_json",
     "hook",

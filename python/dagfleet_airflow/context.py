@@ -41,6 +41,10 @@ def lanes_of(dag: Loose, task_id: str) -> Lanes | None:
     return LANES.get((dag.dag_id, group.group_id)) if group else None
 
 
+def idempotency_key(ti: Loose) -> str:
+    return f"{ti.dag_id}:{ti.run_id}:{ti.task_id}:{ti.map_index}"
+
+
 def pull(context: Context, task_id: str, key: str = "return_value") -> Loose:
     """In a lane, that lane's result. From outside, the results of the lanes that succeeded."""
     ti, dag = context["ti"], context["dag"]
@@ -92,8 +96,7 @@ class Scope:
 
     def own_names(self) -> Context:
         """What a Python function can ask for beside Airflow's names."""
-        ti = self.names["ti"]
-        names: Context = {"idempotency_key": f"{ti.dag_id}:{ti.run_id}:{ti.task_id}:{ti.map_index}"}
+        names: Context = {"idempotency_key": idempotency_key(self.names["ti"])}
         if self.key is not None:
             names["key"] = self.key
         return {**names, "row": self.row, **self.rows} if self.rows else names

@@ -7,6 +7,7 @@ import os
 
 from .code import in_project
 from .compat import Context, Loose, from_airflow, task_states
+from .context import idempotency_key
 
 
 def as_json(value: Loose) -> Loose:
@@ -56,6 +57,14 @@ def download_from_s3(
     os.makedirs(os.path.dirname(path), exist_ok=True)
     s3.get_conn().download_file(bucket, key, path)
     return path
+
+
+def export_idempotency_key(context: Context) -> None:
+    """Puts it in the environment of the task's command, whether or not `env` replaces that."""
+    variable = {"DAGFLEET_IDEMPOTENCY_KEY": idempotency_key(context["ti"])}
+    os.environ.update(variable)
+    if context["task"].env is not None:
+        context["task"].env = {**context["task"].env, **variable}
 
 
 def require_one_success(context: Context) -> None:

@@ -20,8 +20,8 @@ const OWN_FOLDER = `if os.path.dirname(__file__) not in sys.path:
 /** Names that a variable must not take, since an import may come after it. */
 const LOWER_CASE_IMPORTS =
   `arguments as_data as_env as_json b64decode build callback calling dag date datetime decorated
-  describe download_from_s3 float from_env from_json hook in_project l load not_empty os pendulum relativedelta
-  require_one_success set sys task time timedelta`.split(/\s+/);
+  describe download_from_s3 export_idempotency_key float from_env from_json hook in_project l load not_empty os
+  pendulum relativedelta require_one_success set sys task time timedelta`.split(/\s+/);
 const LONGEST_NAME = 32;
 
 export function pathIn(airflow: AirflowMajor, path: string): string {

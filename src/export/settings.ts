@@ -59,12 +59,18 @@ export function callbacksOf(file: DagFile, callbacks: Callbacks, task?: Task): K
       given.length > 0 ? [argument(file, mappingOf<ArgLeaf>(given), { where, task, isRendered: true })] : [];
     return call(file.support("callback"), [file.reference(callable, where), str(event), ...kwargs]);
   };
-  return Object.fromEntries(
-    Object.entries(callbacks).map(([event, all]) => [
-      `on_${event}_callback`,
-      list(all.map((each) => one(event, each))),
-    ]),
+  const calls = new Map(
+    Object.entries(callbacks).map(([event, all]) => [event, all.map((each) => one(event, each))]),
   );
+  if (task && mayReadIdempotencyKey(file, task))
+    calls.set("execute", [...(calls.get("execute") ?? []), file.support("export_idempotency_key")]);
+  return Object.fromEntries([...calls].map(([event, all]) => [`on_${event}_callback`, list(all)]));
+}
+
+function mayReadIdempotencyKey({ sources }: DagFile, { operator, args, expansion }: Task): boolean {
+  if (!/^(run|bash|bash_function|bash_sensor)$/.test(operator)) return false;
+  const name = /\bDAGFLEET_IDEMPOTENCY_KEY\b/;
+  return name.test(JSON.stringify([args, expansion])) || sources.mentions(name);
 }
 
 export function ruleOf(file: DagFile, { triggerRule, inLanes, upstream }: GraphNode, where: Where): Keywords {

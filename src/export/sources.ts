@@ -89,7 +89,7 @@ export class Sources {
 
   /** Whether any of the project's code holds the pattern. */
   mentions(pattern: RegExp): boolean {
-    const isCode = (file: string): boolean => PYTHON.test(file) || SCRIPT.test(file);
+    const isCode = (file: string): boolean => [PYTHON, SCRIPT, TEMPLATE].some((kind) => kind.test(file));
     const known =
       this.#mentions.get(pattern.source) ??
       this.#files.some((file) => isCode(file) && pattern.test(String(this.#read(file))));

@@ -55,7 +55,7 @@ const FIELDS: Fields<Task> = {
   }),
   params: (params, file, task) => ({ params: paramsOf(file, params, task) }),
   doc: (doc, file, { id }) => ({ doc_md: docOf(file, doc, { task: id, key: "doc_md" }) }),
-  callbacks: (callbacks, file, task) => callbacksOf(file, callbacks, task),
+  callbacks: "taskOf",
   airflowOnly: (args, file, task) => airflowOnly(file, args, task),
   rateLimit: (_, file, { id }) =>
     void file.drop(
@@ -90,7 +90,7 @@ const LANE_SETTING_KEYS: Readonly<Record<string, string>> = {
 
 /** The expression that makes the task. `place` gives its id and its group. */
 export function taskOf(file: DagFile, task: Task, place: Keywords): Py {
-  const settings = keywordsOf(FIELDS, task, file);
+  const settings = { ...keywordsOf(FIELDS, task, file), ...callbacksOf(file, task.callbacks ?? {}, task) };
   const operator = builtIn(task);
   if (!operator) return foreignTask(file, task, place, settings);
   const convert: Convert = (name, arg) => operatorArgument(file, task, name, arg);

@@ -30,7 +30,7 @@ export class Packages {
         continue;
       }
       const packages = (result.value as string[][])[index] ?? [];
-      const hint = installAdvice(packages, this.options.python);
+      const hint = `The DAG cannot run here without it. ${installAdvice(packages, this.options.python)}`;
       if (packages.length === 0) this.#served.add(path);
       else this.#lacks.set(path, { message: `${describeLack(path, packages)}.`, hint });
     }

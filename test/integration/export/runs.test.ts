@@ -59,6 +59,8 @@ describe.for([3, 2])("in Airflow %i", (major) => {
       "surroundings[-1]": ["success", expect.arrayContaining(["row"])],
       "from_record[-1]": ["success", [{ colour: "red" }]],
       "labelled[0]": ["success", 1],
+      "keyed[-1]": ["success", "set"],
+      "keyed_in_env[-1]": ["success", "set"],
       "unset[-1]": ["success", "a b"],
     });
     expect(here.node).toMatchObject({ "hang[-1]": ["failed", null], "crash[-1]": ["failed", null] });
