@@ -116,6 +116,6 @@ test("more parameters than the protocol can count are refused, and ANY takes the
     },
     { files: { "f.ts": "export const ids = () => Array.from({ length: 65_536 }, (_, n) => n);" } },
   );
-  expect(ended.task("spread").error).toMatch(/has 65536 parameters, and PostgreSQL takes 65535/);
+  expect(ended.task("spread").error).toMatch(/has 65536 parameters, and the database takes 65535/);
   expect(ended.task("whole").result).toEqual([[true]]);
 });

@@ -120,6 +120,7 @@ test("a request keeps none of a browser's rules, and goes through a proxy with n
   const proxy = await httpServer();
   const server = await httpServer(({ url }, response) => {
     if (url === "/locked") response.writeHead(407).end("sign in");
+    else if (url === "/silent") response.write("half");
     else if (url === "/round") response.writeHead(302, { location: "/round" }).end("again");
     else response.writeHead(200, { "content-encoding": "gzip" }).end(gzipSync("packed"));
   });
@@ -130,6 +131,7 @@ test("a request keeps none of a browser's rules, and goes through a proxy with n
       unread: http("unread", { do_xcom_push: false }),
       locked: http("locked"),
       round: http("round"),
+      silent: http("silent", { extra_options: { timeout: 1 } }),
       endless: http("round", { extra_options: { max_redirects: -1 } }),
       proxied: http("proxied", { extra_options: { proxies: { http: proxy.url } } }),
     },
@@ -140,6 +142,7 @@ test("a request keeps none of a browser's rules, and goes through a proxy with n
   expect(server.at("/named")[0].headers).not.toHaveProperty("sec-fetch-mode");
   expect(run.states).toMatchObject({ head: "success", unread: "success" });
   expect(run.task("locked").error).toMatch(/answered 407 .*: sign in/);
+  expect(run.task("silent").error).toMatch(/The server was silent for 1 s/);
   expect(run.task("round").error).toMatch(/redirected more than 30 times/);
   expect(run.task("endless").error).toMatch(/max_redirects must be a whole number/);
   expect(proxy.requests.map(({ url }) => url)).toEqual([`${server.url}/proxied`]);

@@ -159,3 +159,20 @@ test("Airflow's other classes are no slips of ours, and an argument that ours la
     /no argument "hook_params".*Did you mean \S+SQLExecuteQueryOperator.*enum/s,
   );
 });
+
+test("a list too long to spread is refused, with a way to pass it that works", async () => {
+  const query = (sql) => ({ operator: "sqlite", sql, parameters: ["+ids"] });
+  const run = await runTasks(
+    {
+      ids: { call: "./f.ts#ids" },
+      spread: query("select 1 in ?"),
+      whole: query("select 1 IN (SELECT value FROM json_each(?))"),
+    },
+    {
+      files: { "f.ts": "export const ids = () => Array.from({ length: 32_767 }, (_, n) => n);" },
+      connections: { sqlite_default: '{"conn_type": "sqlite", "host": ":memory:"}' },
+    },
+  );
+  expect(run.task("spread").error).toMatch(/32767 parameters, and the database takes 32766.*json_each/);
+  expect(run.task("whole").result).toEqual([[1]]);
+});

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { pipeline, type Readable } from "node:stream";
 import { constants, createBrotliDecompress, createUnzip } from "node:zlib";
 import { normalizeEncoding, TextDecoder } from "@exodus/bytes/encoding.js";
-import { type Dispatcher, EnvHttpProxyAgent, request as send } from "undici";
+import { type Dispatcher, EnvHttpProxyAgent, errors, request as send } from "undici";
 import type { Limits } from "../../model/limits.js";
 import type { BuiltIn } from "../../runtime/protocol.js";
 import { Allowance } from "./client.js";
@@ -54,6 +54,10 @@ export const serve: BuiltIn<HttpRequest> = async (request, { signal }): Promise<
     const text = new TextDecoder(normalizeEncoding(charset) ?? "utf-8").decode(bytes);
     const headers = Object.keys(response.headers).map((name) => [name, headerOf(response, name)] as const);
     return { status, reason, url: url.href, headers, text };
+  } catch (error) {
+    if (error instanceof errors.HeadersTimeoutError || error instanceof errors.BodyTimeoutError)
+      throw new Error(`The server was silent for ${request.timeoutSeconds} s (extra_options.timeout)`);
+    throw error;
   } finally {
     await dispatcher.destroy();
   }

@@ -10,8 +10,6 @@ import type { Statement } from "./sql-script.js";
 const CONNECT_SECONDS = 30;
 /** As with libpq, so that a long query outlasts a firewall's idle limit, and a lost server is noticed. */
 const KEEP_ALIVE = { keepAlive: true, keepAliveInitialDelayMillis: 60_000 };
-/** The protocol counts them in 16 bits, and the driver lets that overflow. */
-const MOST_PARAMETERS = 65_535;
 const SSL_MODES = ["disable", "allow", "prefer", "require", "verify-ca", "verify-full"];
 /** Quoting relies on the first, and reading dates on the second. */
 const SESSION = "set standard_conforming_strings = on; set datestyle = iso";
@@ -34,10 +32,6 @@ export async function openPostgres(connection: Connection, signal: AbortSignal):
     placeholder,
     async run(statement, take) {
       signal.throwIfAborted();
-      if (statement.values.length > MOST_PARAMETERS)
-        throw new Error(
-          `The statement has ${statement.values.length} parameters, and PostgreSQL takes ${MOST_PARAMETERS}. In place of IN, write = ANY(…), which takes a list as one`,
-        );
       isOpen ||= statement.verb === "begin" || statement.verb === "start";
       return stream(client, statement, take, cancel);
     },

@@ -30,6 +30,12 @@ export interface Database {
   close(): Promise<void>;
 }
 
+/** PostgreSQL's protocol counts parameters in 16 bits, and its driver lets that overflow. */
+const PARAMETERS = {
+  postgres: { most: 65_535, wholeList: "= ANY(%s)" },
+  sqlite: { most: 32_766, wholeList: "IN (SELECT value FROM json_each(?))" },
+} as const;
+
 /** Gives a list with the rows of each script: those of its last statement, or null if that has none. */
 export const serve: BuiltIn<SqlRequest> = async (request, turn) => {
   const { dialect, parameters, autocommit, keeps } = request;
@@ -40,6 +46,7 @@ export const serve: BuiltIn<SqlRequest> = async (request, turn) => {
   try {
     const scripts = units.map((unit) => bind(unit, parameters, dialect, database.placeholder));
     const all = scripts.flat();
+    for (const statement of all) checkParameterCount(statement, dialect);
     // SQLite ignores some pragmas inside a transaction.
     const first = autocommit ? undefined : all.find(({ verb }) => verb !== "pragma");
     const allowance = new Allowance("The query's result", request.limits);
@@ -73,6 +80,14 @@ async function open({ dialect, connection }: SqlRequest, turn: Stoppable): Promi
   return dialect === "sqlite"
     ? (await import("./sqlite.js")).openSqlite(connection)
     : (await import("./postgres.js")).openPostgres(connection, turn.signal);
+}
+
+function checkParameterCount({ values: { length } }: Statement, dialect: SqlDialect): void {
+  const { most, wholeList } = PARAMETERS[dialect];
+  if (length <= most) return;
+  throw new Error(
+    `A statement has ${length} parameters, and the database takes ${most}. To give a list as one, write ${wholeList}`,
+  );
 }
 
 function naming(all: readonly Statement[], statement: Statement): (error: Error) => never {
