@@ -43,7 +43,10 @@ export class WorkshopThread {
   }
 
   private start(): Running {
-    const running: Running = { worker: new Worker(ENTRY, { workerData: this.options }), waiting: [] };
+    // Node would close, as the thread ends, each file that it opened and then gave to a socket, as Python's
+    // runtime does. By then that number is another's, such as the channel to the worker.
+    const worker = new Worker(ENTRY, { workerData: this.options, trackUnmanagedFds: false });
+    const running: Running = { worker, waiting: [] };
     const end = (error: unknown): void => {
       if (this.running === running) this.running = undefined;
       for (const answer of running.waiting.splice(0)) answer({ error });
