@@ -1,8 +1,9 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { brokerAddress } from "../../src/execute/broker/address.js";
 import { Search } from "../../src/execute/broker/search.js";
 import { Session } from "../../src/execute/broker/session.js";
+import { Slots } from "../../src/execute/broker/slots.js";
 
 test.each([
   ["redis://cache", { host: "cache", port: 6379, db: 0, isTls: false, password: undefined }],
@@ -62,4 +63,42 @@ test.each([
   const search = new Search("engine", [{ token: 1 }]);
   for (const [worker, others] of Object.entries(answers)) search.answered(worker, others);
   expect(search.verdict(suspects)).toBe(verdict);
+});
+
+/** Two slots, both taken, after a stream of quick attempts. */
+function slotsInAStream() {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const slots = new Slots(2);
+  expect(slots.wanted).toBe(2);
+  for (let count = 0; count < 100; count++) slots.take("quick") && slots.giveBack(1);
+  expect([slots.take("a"), slots.take("b"), slots.wanted]).toEqual([true, true, 2]);
+  return slots;
+}
+
+test("attempts that are sent ahead get freed slots in order, and a slow one ends the stream", async () => {
+  const slots = slotsInAStream();
+  const turns = ["c", "cancelled", "d"].map((holder) => slots.take(holder));
+  slots.turnAway("cancelled");
+  slots.giveBack(1);
+  expect([await turns[0], await turns[1], slots.taken, slots.waiting]).toEqual([true, false, 2, 1]);
+  slots.giveBack(50);
+  expect([await turns[2], slots.taken, slots.wanted]).toEqual([true, 2, 0]);
+});
+
+test.each([
+  ["behind a slow one", () => vi.advanceTimersByTime(100), 2],
+  [
+    "through a freeze",
+    (slots) => {
+      vi.spyOn(performance, "now").mockReturnValueOnce(performance.now() + 20_000);
+      slots.giveBack(1);
+    },
+    1,
+  ],
+])("an attempt that has waited %s goes back", async (_, wait, taken) => {
+  const slots = slotsInAStream();
+  const turn = slots.take("c");
+  wait(slots);
+  expect([await turn, slots.taken, slots.wanted]).toEqual([false, taken, 2 - taken]);
 });

@@ -25,7 +25,12 @@ export class ScriptedBroker {
   static async start(url, store, slots) {
     const warn = (message) => console.warn(message);
     const rig = new ScriptedBroker(brokerOf(brokerAddress(url), store, warn));
-    const options = { broker: rig.broker, queues: ["default"], isAlive: (id) => store.isHeld(id) };
+    const options = {
+      broker: rig.broker,
+      queues: ["default"],
+      quickMs: 0,
+      isAlive: (id) => store.isHeld(id),
+    };
     rig.workers = await Promise.all(
       [Math.ceil, Math.floor].map((round) =>
         BrokerWorker.start(rig.handWorker(), { ...options, slots: round(slots / 2) }),

@@ -18,14 +18,18 @@ import {
   type WorkerBeat,
 } from "./protocol.js";
 import { Session } from "./session.js";
+import { Slots } from "./slots.js";
 
 /** How long a worker that is stopping waits to hear that its last results are in the store. */
 const LAST_WORD_BEATS = 2;
+const UNSTARTED: Outcome = { kind: "unstarted" };
 
 export interface BrokerWorkerOptions {
   readonly broker: Broker;
   readonly queues: readonly string[];
   readonly slots: number;
+  /** Attempts shorter than this are sent ahead of a free slot: see `Slots`. */
+  readonly quickMs?: number;
   /** Asks the store. So an engine that was deposed, or that uses a copy of the database, gets no work done here. */
   isAlive(engineId: string): Promise<boolean>;
 }
@@ -35,6 +39,7 @@ export class BrokerWorker implements Party {
   readonly role = "worker";
   readonly id = `worker-${randomBytes(8).toString("hex")}`;
   readonly #exchange: Exchange;
+  readonly #slots: Slots<HeldAttempt>;
   readonly #clients = new Map<string, Client>();
   readonly #endedSessions = new Set<string>();
   readonly #refused = new Set<string>();
@@ -44,10 +49,9 @@ export class BrokerWorker implements Party {
   readonly #asking = new Map<number, HeldAttempt>();
   readonly #onIdle: (() => void)[] = [];
   readonly #results = new HeldResults<[HeldAttempt, Outcome]>(
-    () => this.worker.queued,
+    () => this.worker.queued + this.#slots.waiting,
     ([held, outcome]) => held.finish(outcome),
   );
-  #taken = 0;
   #tokenCount = 0;
   #state: "working" | "draining" | "leaving" = "working";
   #isOutOfTouch = false;
@@ -57,6 +61,7 @@ export class BrokerWorker implements Party {
     private readonly options: BrokerWorkerOptions,
     namespace: string,
   ) {
+    this.#slots = new Slots(options.slots, options.quickMs);
     this.#exchange = new Exchange(options.broker, namespace, this.id, this);
   }
 
@@ -94,7 +99,7 @@ export class BrokerWorker implements Party {
       { session: session.id, read: session.read },
     ]);
     return {
-      ...{ of: "worker", host: hostname(), queues, slots, running: this.#taken },
+      ...{ of: "worker", host: hostname(), queues, slots, running: this.#slots.taken },
       isDraining: this.#state !== "working",
       refused: [...this.#refused],
       isLeaving: this.#state === "leaving",
@@ -115,6 +120,7 @@ export class BrokerWorker implements Party {
 
   tick(): void {
     this.#refused.clear();
+    this.#slots.endStreamIfIdle();
     for (const client of this.#clients.values()) {
       const isOwed = client.attempts.size > 0 && !client.isDeposed;
       const patience = client.isDeposed ? GIVE_UP_BEATS : KEEP_ORPHANS_BEATS;
@@ -204,23 +210,37 @@ export class BrokerWorker implements Party {
   }
 
   async #carryOut(client: Client, attempt: Attempt): Promise<void> {
-    const slots = attempt.callback ? 0 : 1;
-    if (!this.#takesFrom(client) || this.#taken + slots > this.options.slots) {
+    if (!this.#takesFrom(client)) {
       this.#review();
-      client.session.post(["finished", attempt.token, { kind: "unstarted" }]);
+      client.session.post(["finished", attempt.token, UNSTARTED]);
       return;
     }
     const held = new HeldAttempt(attempt, ++this.#tokenCount, client, this.#asking);
     this.#running.add(held);
-    this.#taken += slots;
-    client.counted += slots;
-    const outcome = await this.worker.carryOut({ ...attempt, token: held.ownToken }, held);
+    const outcome = await (attempt.callback ? this.#run(held) : this.#runInSlot(held, client));
     this.#running.delete(held);
-    this.#taken -= slots;
-    client.counted -= slots;
-    // A task fails when its questions are refused, but that is no fault of its own.
-    this.#results.add([held, held.isCancelled && outcome.kind === "failed" ? { kind: "lost" } : outcome]);
+    // First, so that the engine knows of less room before it places an unstarted attempt again.
     this.#review();
+    this.#results.add([held, outcome]);
+  }
+
+  async #runInSlot(held: HeldAttempt, client: Client): Promise<Outcome> {
+    client.counted++;
+    let outcome = UNSTARTED;
+    const turn = this.#slots.take(held);
+    if (turn === true || (await turn)) {
+      const since = performance.now();
+      if (!held.isCancelled) outcome = await this.#run(held);
+      this.#slots.giveBack(performance.now() - since);
+    }
+    client.counted--;
+    return outcome;
+  }
+
+  async #run(held: HeldAttempt): Promise<Outcome> {
+    const outcome = await this.worker.carryOut({ ...held.attempt, token: held.ownToken }, held);
+    // A task fails when its questions are refused, but that is no fault of its own.
+    return held.isCancelled && outcome.kind === "failed" ? { kind: "lost" } : outcome;
   }
 
   #handOver(heir: Client, search: number, formerId: string | null, wanted: readonly Attempt[]): void {
@@ -243,6 +263,7 @@ export class BrokerWorker implements Party {
   #cancel(attempts: Iterable<HeldAttempt>): void {
     for (const held of attempts) {
       held.isCancelled = true;
+      this.#slots.turnAway(held);
       this.worker.cancel(held.ownToken);
       held.refuseQuestions();
     }
@@ -279,7 +300,7 @@ export class BrokerWorker implements Party {
       isIdle &&= client.attempts.size === 0;
       // An engine that has gone would only pile these up.
       if (client.isDeposed || client.session.silence > 2) continue;
-      const room = this.#takesFrom(client) ? this.options.slots - this.#taken + client.counted : 0;
+      const room = this.#takesFrom(client) ? Math.max(this.#slots.wanted + client.counted, 0) : 0;
       if (room !== client.room) client.session.post(["room", room]);
       client.room = room;
     }
