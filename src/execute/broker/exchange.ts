@@ -4,7 +4,7 @@ import { messageOf } from "../../model/user-error.js";
 import type { Cipher } from "../../store/cipher.js";
 import type { BrokerAddress } from "./address.js";
 import { BEAT_MS, type Beat, type Letter, SAME_KEY } from "./protocol.js";
-import { brokerFault, connect, RECONNECT_MS } from "./redis.js";
+import { brokerFault, connect, endingAt, RECONNECT_MS } from "./redis.js";
 
 /** After this many beats with no echo, a connection that seems open is taken to be dead. */
 const RECONNECT_BEATS = 4;
@@ -43,6 +43,7 @@ export class Exchange {
   #echoedAt = performance.now();
   #tickedAt = performance.now();
   #unechoed = 0;
+  readonly #ending = new AbortController();
   readonly #prefix: string;
   readonly #redis: Redis;
   readonly #subscriber: Redis;
@@ -63,7 +64,7 @@ export class Exchange {
     private readonly party: Party,
   ) {
     this.#prefix = `dagfleet:${namespace}`;
-    this.#redis = connect(broker.address).on("error", this.#noteFault);
+    this.#redis = endingAt(this.#ending.signal, connect(broker.address)).on("error", this.#noteFault);
     this.#subscriber = connect(broker.address, { autoResubscribe: false }).on("error", this.#noteFault);
     this.#subscriber.on("message", (_, sealed) => this.#hear(sealed));
     this.#subscriber.on("ready", () => {
@@ -139,7 +140,7 @@ export class Exchange {
     await Promise.race([tidy, new Promise((resolve) => (timer = setTimeout(resolve, BEAT_MS)))]);
     clearTimeout(timer);
     this.#subscriber.disconnect();
-    this.#redis.disconnect();
+    this.#ending.abort();
   }
 
   #onTime(): void {

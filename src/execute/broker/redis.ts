@@ -21,6 +21,23 @@ export function connect(address: BrokerAddress, options: Omit<RedisOptions, "rep
   });
 }
 
+/**
+ * Ends the connection for good at `signal`, with the copy that BullMQ makes for its blocking reads. After a freeze
+ * BullMQ reopens that copy, even if it has been closed meanwhile, and the process could then never exit.
+ */
+export function endingAt(signal: AbortSignal, redis: Redis): Redis {
+  const duplicate = redis.duplicate.bind(redis);
+  redis.duplicate = (options) =>
+    endingAt(
+      signal,
+      duplicate(options).on("error", () => {}),
+    );
+  signal.addEventListener("abort", () => redis.disconnect());
+  for (const event of ["connect", "reconnecting"])
+    redis.on(event, () => signal.aborted && redis.disconnect());
+  return redis;
+}
+
 /** Throws unless the broker answers, and takes the password. */
 export async function checkBroker(address: BrokerAddress): Promise<void> {
   const redis = connect(address, { retryStrategy: null, connectTimeout: CHECK_MS, commandTimeout: CHECK_MS });
