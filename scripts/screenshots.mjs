@@ -104,6 +104,7 @@ function views(run) {
           .fill("plenty")
           .then(() => click(page, "Review")),
     ],
+    "left-out": [`${fleet}?rows=left-out`],
     "no-match": [`${fleet}?q=atlantis`],
     disconnected: [
       "/",

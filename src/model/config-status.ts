@@ -8,6 +8,8 @@ export interface ConfigStatus {
   readonly diagnostics: readonly ShownDiagnostic[];
   readonly held: readonly (HeldChange & { readonly since: number })[];
   readonly sources: readonly SourceStatus[];
+  /** Every fleet whose template compiles, even one that has no DAGs. */
+  readonly templates: readonly { readonly id: string; readonly file: string }[];
   /** Files whose change waits, in case their writer has only paused. */
   readonly settling: readonly string[];
 }

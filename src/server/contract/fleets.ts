@@ -13,7 +13,7 @@ export const Fleet = z
     id: z.string().describe("The template of its DAG ids, as written. Percent-encode it in a path."),
     name: z.string().describe("The same, with `*` for each expression."),
     file: z.string(),
-    schedule: z.string().nullable().describe("Null when its DAGs differ."),
+    schedule: z.string().nullable().describe("Null when its DAGs differ, or it has none."),
     dags: Count,
     paused: Count,
     health: Health,

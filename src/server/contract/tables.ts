@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { COLUMN_TYPES } from "../../model/columns.js";
-import { Count, NextCursor, paging } from "./common.js";
+import { Count, Flag, NextCursor, paging } from "./common.js";
 import type { Routes } from "./route.js";
 
 export const TableColumn = z
@@ -102,7 +102,11 @@ export const tableRoutes = {
     role: "viewer",
     summary: "A fleet's table as it is written: its columns, its rows, and whether it can be edited",
     params,
-    query: z.strictObject({ key: z.string().optional().describe("Only this row."), ...paging(100, 10_000) }),
+    query: z.strictObject({
+      key: z.string().optional().describe("Only this row."),
+      has_dag: Flag.optional().describe("False for the rows that are broken, or that `where` leaves out."),
+      ...paging(100, 10_000),
+    }),
     response: Table,
   },
   planRowEdit: {

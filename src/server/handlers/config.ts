@@ -14,6 +14,7 @@ const NOTHING: ConfigStatus = {
   diagnostics: [],
   held: [],
   sources: [],
+  templates: [],
   settling: [],
 };
 

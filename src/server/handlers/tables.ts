@@ -14,9 +14,9 @@ import { rethrowForApi } from "./config.js";
 const CODES = { invalid: "bad_request", conflict: "conflict", missing: "not_found" } as const;
 
 export const tableHandlers: Handlers<typeof tableRoutes> = {
-  async getTable({ params, query: { key, limit, cursor } }, { service }) {
+  async getTable({ params, query: { key, has_dag: hasDag, limit, cursor } }, { service }) {
     const offset = readCursor(cursor, z.int().nonnegative()) ?? 0;
-    const wanted = { fleet: params.fleet_id, key, offset, limit: limit + 1 };
+    const wanted = { fleet: params.fleet_id, key, hasDag, offset, limit: limit + 1 };
     const table = await unlessRefused(askConfig(service, "describeTable", wanted));
     const { items, next_cursor } = pageFrom(table.rows, limit, () => offset + limit);
     return {

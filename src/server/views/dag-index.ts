@@ -34,13 +34,6 @@ export class DagIndex {
     throw new ApiError("not_found", `there is no DAG "${dagId}".${didYouMean(dagId, dags.keys())}`);
   }
 
-  fleet(template: string): readonly DeployedDag[] {
-    const { fleets } = this.lists;
-    const members = fleets.get(template);
-    if (members) return members;
-    throw new ApiError("not_found", `there is no fleet "${template}".${didYouMean(template, fleets.keys())}`);
-  }
-
   /** How well a DAG matches words in lower case, from 0 for best. Undefined if one of them is not found. */
   rank(dag: Dag, words: readonly string[]): number | undefined {
     const text = this.searchTexts.get(dag) ?? searchText(dag);

@@ -1,11 +1,14 @@
 import { describeSchedule } from "../../core/timetable/index.js";
 import type { Schedule } from "../../model/schedule.js";
+import { didYouMean } from "../../model/suggest.js";
 import type { DeployedDag } from "../../service/catalog.js";
 import { cellsOf, cellText } from "../../service/select.js";
 import { pacer } from "../../store/pace.js";
 import type { Store } from "../../store/store.js";
 import type * as api from "../contract/index.js";
 import { RUN_LETTERS } from "../contract/letters.js";
+import { ApiError } from "../http/errors.js";
+import type { DagIndex } from "./dag-index.js";
 import { fleetName } from "./dags.js";
 
 export type LastStates = (deployed: DeployedDag) => keyof api.Health;
@@ -28,16 +31,44 @@ export function healthOf(dags: readonly DeployedDag[], stateOf: LastStates): api
   return health;
 }
 
-export function fleetJson(id: string, members: readonly DeployedDag[], stateOf: LastStates): api.Fleet {
-  const { file, dag: first } = members[0] as DeployedDag;
-  const schedule = describeSchedule(first.schedule);
-  const isAlike = (other: Schedule): boolean =>
-    other === first.schedule || describeSchedule(other) === schedule;
+export interface FleetMembers {
+  readonly id: string;
+  readonly file: string;
+  readonly members: readonly DeployedDag[];
+}
+
+/** Those with no DAGs come last. They are listed so that their first row can be added. */
+export async function allFleets(store: Store, dags: DagIndex): Promise<FleetMembers[]> {
+  const templates = (await store.notes.get("config"))?.templates ?? [];
+  const fleets = new Map<string, FleetMembers>();
+  for (const [id, members] of dags.lists.fleets)
+    fleets.set(id, { id, file: (members[0] as DeployedDag).file, members });
+  for (const { id, file } of templates) if (!fleets.has(id)) fleets.set(id, { id, file, members: [] });
+  return [...fleets.values()];
+}
+
+export async function fleetNamed(store: Store, dags: DagIndex, wanted: string): Promise<FleetMembers> {
+  const fleets = await allFleets(store, dags);
+  const fleet = fleets.find(({ id }) => id === wanted);
+  if (fleet) return fleet;
+  const known = fleets.map(({ id }) => id);
+  throw new ApiError("not_found", `there is no fleet "${wanted}".${didYouMean(wanted, known)}`);
+}
+
+function sharedSchedule(members: readonly DeployedDag[]): string | null {
+  const first = members[0]?.dag.schedule;
+  if (first === undefined) return null;
+  const described = describeSchedule(first);
+  const isAlike = (other: Schedule): boolean => other === first || describeSchedule(other) === described;
+  return members.every(({ dag }) => isAlike(dag.schedule)) ? described : null;
+}
+
+export function fleetJson({ id, file, members }: FleetMembers, stateOf: LastStates): api.Fleet {
   return {
     id,
     name: fleetName(id),
     file,
-    schedule: members.every(({ dag }) => isAlike(dag.schedule)) ? schedule : null,
+    schedule: sharedSchedule(members),
     dags: members.length,
     paused: members.filter(({ paused }) => paused).length,
     health: healthOf(members, stateOf),

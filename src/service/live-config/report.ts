@@ -7,7 +7,7 @@ import type { Limits } from "../../model/limits.js";
 import type { Review } from "./review.js";
 import type { Scan } from "./scan.js";
 
-export type Report = Pick<ConfigStatus, "errors" | "warnings" | "diagnostics">;
+export type Report = Pick<ConfigStatus, "errors" | "warnings" | "diagnostics" | "templates">;
 
 const MOST_SHOWN = 1000;
 const LINES_AROUND = 2;
@@ -46,7 +46,10 @@ export function reportOf(
   const diagnostics = [...errors, ...warnings]
     .slice(0, MOST_SHOWN)
     .map((diagnostic) => presenter.show(diagnostic, keptBy.get(identityOf(diagnostic))));
-  return { errors: errors.length, warnings: warnings.length, diagnostics };
+  const templates = project.files.flatMap(({ file, fleets }) =>
+    fleets.map(({ template }) => ({ id: template, file: relative(project.folder, file) })),
+  );
+  return { errors: errors.length, warnings: warnings.length, diagnostics, templates };
 }
 
 export function placeOf({ file, line, column }: Position): string {

@@ -72,7 +72,7 @@ export class StatusBoard {
     const sources = functions.statuses().map((source) => presenter.shortened(source));
     // The compiler's advice to run `dagfleet sync` gives way to what the server's own call makes of it.
     const unfetched = new Set(sources.filter(({ fetchedAt }) => fetchedAt === undefined).map(placeOf));
-    const { diagnostics: compiled, errors, warnings } = verdict.report;
+    const { diagnostics: compiled, errors, warnings, templates } = verdict.report;
     const keptAt = new Map(compiled.map((diagnostic) => [placeOf(diagnostic), diagnostic.kept]));
     const own: ShownDiagnostic[] = [
       ...notices.map((diagnostic) => ({ ...presenter.shortened(diagnostic), kept: [] })),
@@ -91,6 +91,7 @@ export class StatusBoard {
       diagnostics: [...own, ...rest].sort((a, b) => Number(isError(b)) - Number(isError(a))),
       held: verdict.held,
       sources,
+      templates,
       settling,
     };
   }

@@ -12,6 +12,7 @@ import { digestOf } from "../live-config/fingerprints.js";
 
 export interface RowsWanted {
   readonly key?: string;
+  readonly hasDag?: boolean;
   readonly offset: number;
   readonly limit: number;
 }
@@ -42,7 +43,7 @@ export function describeTable(
   template: string,
   { dags, failures, diagnostics }: FileResult,
   { folder }: Project,
-  { key, offset, limit }: RowsWanted,
+  { key, hasDag, offset, limit }: RowsWanted,
 ): TableDescription {
   const { table, file, bytes } = source;
   const dagIds = new Map(
@@ -54,7 +55,10 @@ export function describeTable(
   const failed = new Map(
     failures.filter((failure) => failure.template === template).map(({ rowKey, dagId }) => [rowKey, dagId]),
   );
-  const rows = key === undefined ? table.rows : table.rows.filter((row) => row.key === key);
+  const rows = table.rows.filter(
+    (row) =>
+      (key === undefined || row.key === key) && (hasDag === undefined || dagIds.has(row.key) === hasDag),
+  );
   return {
     source: source.kind,
     file: file && relative(folder, file),

@@ -124,3 +124,39 @@ test("rows from a function are shown, with how its last call went, and cannot be
   await page.goto("/config");
   await page.getByRole("row", { name: /rows.ts#clients.*Success/ }).waitFor();
 });
+
+test("an empty fleet gets its first row, and one that is switched off or broken can still be edited", async () => {
+  const files = tickerFiles("symbol,region,retries\n");
+  const yaml = files["dags/tickers.yml"].replace("key: symbol", "key: symbol\n    where: row.region == 'eu'");
+  const server = await serveFiles({ ...files, "dags/tickers.yml": yaml });
+  const page = await openPage(server, "/", { token: await tokenFor(server, "row-editor") });
+  const form = page.getByRole("dialog");
+  const save = async (label) => {
+    await button(form, "Review").click();
+    await button(form, label).click();
+    await form.waitFor({ state: "detached" });
+  };
+  const expectKeys = (keys) => expect.poll(() => shownKeys(page), { timeout: 30_000 }).toEqual(keys);
+  await page.getByRole("link", { name: "ticker_*" }).click();
+  await page.getByText("Each row of the fleet's table makes one").waitFor();
+  await button(page, "Add a row").click();
+  await form.getByLabel("symbol").fill("SAP");
+  await form.getByLabel("region").selectOption("eu");
+  await save("Add the row");
+  await expectKeys(["SAP"]);
+
+  server.project.write({ "dags/tickers.csv": "symbol,region,retries\nSAP,eu,\nIBM,us,\nBMW,eu,many\n" });
+  await page.getByText(/"many" is not a number/).waitFor();
+  await button(page, "Rows with no DAG").click();
+  await form.getByRole("row", { name: /^3 IBM .*where/ }).waitFor();
+  await form.getByRole("row", { name: /^4 BMW .*not a number/ }).waitFor();
+  await expectAccessible(page);
+  await button(form, "Edit BMW").click();
+  await form.getByLabel("retries").fill("3");
+  await save("Save the row");
+  await button(page, "Rows with no DAG").click();
+  await button(form, "Edit IBM").click();
+  await form.getByLabel("region").selectOption("eu");
+  await save("Save the row");
+  await expectKeys(["BMW", "IBM", "SAP"]);
+});

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { setUrlParams, useUrlParams } from "../lib/url-state";
+import { setFilters, useUrlParams } from "../lib/url-state";
 
 interface Props {
   /** Of the parameter in the address. */
@@ -18,7 +18,7 @@ export function FilterSelect({ name, label, choices }: Props): ReactNode {
       aria-label={label}
       data-set={value !== "" || undefined}
       value={value}
-      onChange={(event) => setUrlParams({ [name]: event.target.value, cursor: undefined })}
+      onChange={(event) => setFilters({ [name]: event.target.value })}
     >
       <option value="">{label}: any</option>
       {[...choices, ...(isUnknown ? [[value, value]] : [])].map(([each, text]) => (

@@ -11,6 +11,20 @@ export function setUrlParams(changes: Record<string, string | undefined>, { push
   navigate(`${location.pathname}${params.size > 0 ? `?${params}` : ""}`, { replace: !push });
 }
 
+/** A new filter starts from the first page. */
+export function setFilters(changes: Record<string, string | undefined>): void {
+  setUrlParams({ ...changes, cursor: undefined });
+}
+
+/** The value of a parameter, if it is one of the choices. */
+export function chosen<Choice extends string>(
+  params: URLSearchParams,
+  name: string,
+  choices: readonly Choice[],
+): Choice[] {
+  return choices.filter((choice) => choice === params.get(name));
+}
+
 export function useUrlParams(): URLSearchParams {
   const search = useSearch();
   return useMemo(() => new URLSearchParams(search), [search]);

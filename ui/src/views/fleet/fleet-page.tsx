@@ -7,22 +7,29 @@ import type { Fleet, FleetRows } from "../../api/types";
 import { Button } from "../../components/button";
 import { SearchInput } from "../../components/field";
 import { FilterSelect } from "../../components/filter-select";
+import { NoMatch } from "../../components/filters";
 import { Page } from "../../components/page";
 import { StateFilter } from "../../components/state";
-import { Loaded } from "../../components/status";
+import { Empty, Loaded } from "../../components/status";
 import { formatCount, plural } from "../../lib/format";
 import { paths } from "../../lib/paths";
 import { setUrlParams, useUrlParams, useUrlState } from "../../lib/url-state";
-import { NoMatch } from "../lists/filters";
 import { BulkBar } from "./bulk-bar";
 import { FleetIssues } from "./fleet-issues";
 import { HeatMap } from "./heat-map";
+import { LeftOutDialog } from "./left-out-dialog";
 import { RowDialog } from "./row-dialog";
 import { COLUMN_PREFIX, isIn, matching, shapesOf, sorted, useFleetRows } from "./rows";
 import { useSelection } from "./selection";
 import "./fleet.css";
 
 const STATES = ["failed", "running", "queued", "success", "none", "paused"] as const;
+
+const NO_DAGS = (
+  <div className="card">
+    <Empty title="No DAGs yet">Each row of the fleet's table makes one.</Empty>
+  </div>
+);
 
 export function FleetPage({ fleetId }: { fleetId: string }): ReactNode {
   const fleet = useApi("/fleets/{fleet_id}", { params: { fleet_id: fleetId } }, { every: 10_000 }).data;
@@ -39,6 +46,9 @@ export function FleetPage({ fleetId }: { fleetId: string }): ReactNode {
       actions={
         fleet && (
           <>
+            <Button variant="quiet" onClick={() => setUrlParams({ rows: "left-out" })}>
+              Rows with no DAG
+            </Button>
             <Link className="button" href={paths.runs({ fleet: fleetId })}>
               Runs
             </Link>
@@ -55,7 +65,8 @@ export function FleetPage({ fleetId }: { fleetId: string }): ReactNode {
       }
     >
       {fleet && rows.data && <FleetIssues fleet={fleet} rows={rows.data.items} />}
-      <Loaded query={rows}>{(all) => <Rows all={all} />}</Loaded>
+      <Loaded query={rows}>{(all) => (all.total === 0 ? NO_DAGS : <Rows all={all} />)}</Loaded>
+      {params.get("rows") === "left-out" && <LeftOutDialog fleetId={fleetId} />}
       {mayEdit && (editing !== undefined || params.has("add")) && (
         <RowDialog
           key={editing}
@@ -72,9 +83,11 @@ function Facts({ fleet, size }: { fleet: Fleet; size: number }): ReactNode {
   return (
     <>
       <span>{plural(size, "DAG")}</span>
-      <span>
-        <CalendarClock aria-hidden /> {fleet.schedule ?? "Scheduled by row"}
-      </span>
+      {fleet.dags > 0 && (
+        <span>
+          <CalendarClock aria-hidden /> {fleet.schedule ?? "Scheduled by row"}
+        </span>
+      )}
       <span>
         <FileText aria-hidden /> {fleet.file}
       </span>

@@ -129,7 +129,7 @@ function Viewpoint({ drawing, direction }: { drawing: Drawing; direction: Direct
     return () => frame?.removeEventListener("focusin", reveal);
   }, [fitView, getZoom]);
   return (
-    <Panel ref={panel} position="bottom-left" className="row">
+    <Panel ref={panel} position="bottom-left" className="row graph-zoom">
       <Button icon={Plus} aria-label="Zoom in" onClick={() => void zoomIn()} />
       <Button icon={Minus} aria-label="Zoom out" onClick={() => void zoomOut()} />
       <Button

@@ -4,13 +4,13 @@ import { Link } from "wouter";
 import { printExact } from "../../api/client";
 import { useApi } from "../../api/queries";
 import type { AuditEntry } from "../../api/types";
+import { NoMatch, ParamChip } from "../../components/filters";
 import { Page } from "../../components/page";
 import { Pager } from "../../components/pager";
 import { Empty, Loaded } from "../../components/status";
 import { type Column, Table } from "../../components/table";
 import { Time } from "../../components/time";
 import { useUrlParams } from "../../lib/url-state";
-import { FilterChip, NoMatch } from "./filters";
 
 const SUMMARY_LENGTH = 56;
 
@@ -71,9 +71,9 @@ export function AuditPage(): ReactNode {
       facts={<span>Who changed what, newest first. Click a value to see only its entries.</span>}
       actions={
         <>
-          <FilterChip name="actor" label="Who" />
-          <FilterChip name="action" label="Action" />
-          <FilterChip name="target" label="Target" />
+          <ParamChip name="actor" label="Who" />
+          <ParamChip name="action" label="Action" />
+          <ParamChip name="target" label="Target" />
         </>
       }
     >

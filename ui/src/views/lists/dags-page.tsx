@@ -2,15 +2,15 @@ import type { ReactNode } from "react";
 import { useApi } from "../../api/queries";
 import { SearchInput } from "../../components/field";
 import { FilterSelect } from "../../components/filter-select";
+import { NoMatch, ParamChip } from "../../components/filters";
 import { Page } from "../../components/page";
 import { Pager } from "../../components/pager";
 import { Empty, Loaded } from "../../components/status";
 import { plural } from "../../lib/format";
 import { useDebounced } from "../../lib/hooks";
 import { STATE_LABELS } from "../../lib/states";
-import { setUrlParams, useUrlParams } from "../../lib/url-state";
+import { chosen, setFilters, useUrlParams } from "../../lib/url-state";
 import { DagTable } from "./dag-table";
-import { chosen, FilterChip, NoMatch } from "./filters";
 
 const STATES = ["failed", "running", "queued", "success", "none"] as const;
 const STATUSES = ["active", "paused", "retired"];
@@ -36,7 +36,7 @@ export function DagsPage(): ReactNode {
         <SearchInput
           label="Filter by id, tag or row value"
           value={text}
-          onChange={(q) => setUrlParams({ q, cursor: undefined })}
+          onChange={(q) => setFilters({ q })}
         />
         <FilterSelect
           name="state"
@@ -52,7 +52,7 @@ export function DagsPage(): ReactNode {
             ["false", "no"],
           ]}
         />
-        <FilterChip name="tag" label="Tag" />
+        <ParamChip name="tag" label="Tag" />
       </div>
       <Loaded query={dags}>
         {({ items, next_cursor }) =>

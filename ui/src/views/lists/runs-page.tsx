@@ -3,6 +3,7 @@ import { Link } from "wouter";
 import { useApi } from "../../api/queries";
 import type { Run } from "../../api/types";
 import { FilterSelect } from "../../components/filter-select";
+import { NoMatch, ParamChip } from "../../components/filters";
 import { Page } from "../../components/page";
 import { Pager } from "../../components/pager";
 import { StateBadge } from "../../components/state";
@@ -10,8 +11,7 @@ import { Empty, Loaded } from "../../components/status";
 import { type Column, Table } from "../../components/table";
 import { Ago, Duration, Time } from "../../components/time";
 import { paths } from "../../lib/paths";
-import { useUrlParams } from "../../lib/url-state";
-import { chosen, FilterChip, NoMatch } from "./filters";
+import { chosen, useUrlParams } from "../../lib/url-state";
 
 const STATES = ["failed", "running", "queued", "success"] as const;
 const TYPES = ["scheduled", "manual", "backfill", "asset_triggered"] as const;
@@ -55,7 +55,7 @@ export function RunsPage(): ReactNode {
         <FilterSelect name="state" label="State" choices={STATES.map((state) => [state, state])} />
         <FilterSelect name="type" label="Type" choices={TYPES.map((type) => [type, spaced(type)])} />
         <FilterSelect name="fleet" label="Fleet" choices={fleets.map(({ id, name }) => [id, name])} />
-        <FilterChip name="dag_id" label="DAG" />
+        <ParamChip name="dag_id" label="DAG" />
       </div>
       <Loaded query={runs}>
         {({ items, next_cursor }) =>

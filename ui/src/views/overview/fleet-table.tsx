@@ -10,6 +10,7 @@ import { paths } from "../../lib/paths";
 function Summary({ fleet: { id, health, paused, dags } }: { fleet: Fleet }): ReactNode {
   const counts = { failed: health.failed, running: health.running, queued: health.queued, paused };
   const states = (["failed", "running", "queued", "paused"] as const).filter((state) => counts[state] > 0);
+  if (dags === 0) return <StateBadge state="none">No DAGs yet</StateBadge>;
   if (states.length === 0)
     return health.success === dags ? (
       <StateBadge state="success">All well</StateBadge>
@@ -47,7 +48,11 @@ const COLUMNS: Column<Fleet>[] = [
     cell: ({ health }) => <StateBar counts={health} />,
   },
   { header: "Latest runs", cell: (fleet) => <Summary fleet={fleet} /> },
-  { header: "Schedule", className: "wide-only muted", cell: ({ schedule }) => schedule ?? "By row" },
+  {
+    header: "Schedule",
+    className: "wide-only muted",
+    cell: ({ schedule, dags }) => schedule ?? (dags > 0 && "By row"),
+  },
 ];
 
 export function FleetTable({ fleets }: { fleets: readonly Fleet[] }): ReactNode {

@@ -1,18 +1,10 @@
-import { X } from "lucide-react";
 import { type ReactNode, useRef } from "react";
 import type { StateCounts } from "../../api/types";
-import { Button } from "../../components/button";
 import { SearchInput } from "../../components/field";
 import { StateFilter } from "../../components/state";
-import { Empty } from "../../components/status";
 import { useHotkey } from "../../lib/hooks";
-import { setUrlParams, useUrlParams } from "../../lib/url-state";
+import { setFilters, useUrlParams } from "../../lib/url-state";
 import { stateNamed, statesIn } from "../graph/counts";
-
-/** A new filter starts from the first page. */
-export function setFilters(changes: Record<string, string | undefined>): void {
-  setUrlParams({ ...changes, cursor: undefined });
-}
 
 export function KeySearch({ label }: { label: string }): ReactNode {
   const input = useRef<HTMLInputElement>(null);
@@ -39,39 +31,4 @@ export function CountFilters({ counts }: { counts: StateCounts }): ReactNode {
       onClick={() => setFilters({ state: state === chosen ? undefined : state })}
     />
   ));
-}
-
-/** A filter that was set elsewhere. A click removes its parameters. */
-export function FilterChip({
-  names,
-  children,
-}: {
-  names: readonly string[];
-  children: ReactNode;
-}): ReactNode {
-  return (
-    <button
-      type="button"
-      className="chip filter-chip"
-      aria-pressed
-      title="Remove this filter"
-      onClick={() => dropFilters(names)}
-    >
-      <span className="truncate">{children}</span>
-      <X aria-hidden />
-    </button>
-  );
-}
-
-function dropFilters(names: readonly string[]): void {
-  setFilters(Object.fromEntries(names.map((name) => [name, undefined])));
-}
-
-export function NoMatch({ what, names }: { what: string; names: readonly string[] }): ReactNode {
-  return (
-    <Empty
-      title={`No ${what} matches`}
-      action={<Button onClick={() => dropFilters(names)}>Clear the filters</Button>}
-    />
-  );
 }

@@ -10,10 +10,9 @@ import { VirtualGrid } from "../../components/virtual-grid";
 import { formatCount } from "../../lib/format";
 import { paths } from "../../lib/paths";
 import { STATE_LABELS, type State, stateOfLetter } from "../../lib/states";
-import { useUrlParams } from "../../lib/url-state";
+import { setFilters, useUrlParams } from "../../lib/url-state";
 import { statesIn } from "../graph/counts";
 import { type LaneGroup, ownerOf, shortName } from "../graph/task-tree";
-import { setFilters } from "./filters";
 import { REPORT_RETRY } from "./run-actions";
 import type { RunView } from "./run-view";
 

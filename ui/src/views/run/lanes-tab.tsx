@@ -2,16 +2,17 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { useApi } from "../../api/queries";
 import type { LaneState } from "../../api/types";
+import { FilterChip, NoMatch } from "../../components/filters";
 import { Pager, useCursor } from "../../components/pager";
 import { Empty, Loaded } from "../../components/status";
 import { formatCount, plural } from "../../lib/format";
 import { useDebounced } from "../../lib/hooks";
 import { paths } from "../../lib/paths";
 import { STATE_LABELS } from "../../lib/states";
-import { useUrlParams } from "../../lib/url-state";
+import { setFilters, useUrlParams } from "../../lib/url-state";
 import { stateNamed, totalOf } from "../graph/counts";
 import { type LaneGroup, ownerOf, shortName } from "../graph/task-tree";
-import { CountFilters, FilterChip, KeySearch, NoMatch, setFilters } from "./filters";
+import { CountFilters, KeySearch } from "./filters";
 import { LaneMatrix } from "./lane-matrix";
 import type { RunView } from "./run-view";
 
@@ -76,7 +77,7 @@ function GroupLanes({ view, group }: { view: RunView; group: LaneGroup }): React
   const shown = matrix.data?.items.length ?? total;
   const empty =
     total > 0 ? (
-      <NoMatch what="lane" names={FILTERS} />
+      <NoMatch what="lanes" names={FILTERS} />
     ) : run.ended_at === null ? (
       <Empty title="No lanes yet">
         They appear once the rows are known

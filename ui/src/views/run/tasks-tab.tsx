@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { useApi } from "../../api/queries";
 import type { TaskInstance } from "../../api/types";
+import { FilterChip, NoMatch } from "../../components/filters";
 import { stop } from "../../components/grid-keys";
 import { Pager, useCursor } from "../../components/pager";
 import { StateBadge } from "../../components/state";
@@ -14,7 +15,7 @@ import { paths } from "../../lib/paths";
 import { useUrlParams } from "../../lib/url-state";
 import { stateNamed } from "../graph/counts";
 import { countsOf, hasInstances } from "../graph/task-tree";
-import { CountFilters, FilterChip, KeySearch, NoMatch } from "./filters";
+import { CountFilters, KeySearch } from "./filters";
 import { instanceLabel, type RunView } from "./run-view";
 import { StageList } from "./stage-list";
 
@@ -63,7 +64,7 @@ function Instances({ runId }: { runId: string }): ReactNode {
             className="fill instance-list"
             rowHeight={34}
             items={items}
-            empty={<NoMatch what="instance" names={FILTERS} />}
+            empty={<NoMatch what="instances" names={FILTERS} />}
             header={
               <>
                 <th scope="col">Task</th>
