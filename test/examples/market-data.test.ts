@@ -66,7 +66,21 @@ test("history stores the good bars and accounts for every ticker, and an update 
   const { project, market, run, query } = await setUp({
     lists: { nasdaq: nasdaqList("NA", "CASH", "GONE", "DOWN") },
     charts: { NA: chart({ ...old, "2025-03-13": null }), CASH: chart(old), DOWN: chart(old) },
-    profiles: { NA: { body: { quoteSummary: { result: [{ assetProfile: { sector: "Bob's" } }] } } } },
+    profiles: {
+      NA: {
+        body: {
+          quoteSummary: {
+            result: [
+              {
+                assetProfile: { sector: "Bob's", fullTimeEmployees: "12" },
+                summaryDetail: { marketCap: { raw: 5, fmt: "5" } },
+                financialData: { totalRevenue: {} },
+              },
+            ],
+          },
+        },
+      },
+    },
     faults: { "chart NA": [429, 429, 429, 429], "profile NA": ["expire"], "chart DOWN": [404, 404, 404] },
   });
   const history = await run("market_history", { conf: { ticker_source: "nasdaq" } });
@@ -80,7 +94,9 @@ test("history stores the good bars and accounts for every ticker, and an update 
     failed: [expect.objectContaining({ symbol: "DOWN", reason: expect.stringContaining("answered 404") })],
   });
   expect(history.task("validate_ticker", "NA").tries).toBe(1);
-  expect(query("select symbol, sector from profiles")).toEqual([["NA", "Bob's"]]);
+  expect(query("select symbol, sector, employees, market_cap, revenue from profiles")).toEqual([
+    ["NA", "Bob's", 12, 5, null],
+  ]);
   expect(readdirSync(project.path("downloads"))).toEqual([]);
 
   const splits = { [at("2025-03-14")]: { date: at("2025-03-14"), numerator: 4, denominator: 1 } };
@@ -162,4 +178,12 @@ test("a ticker's own DAG follows a longer `years`, into the file that the SQL op
     return querySqlite(file, "select close from bars order by day").map(({ close }) => close);
   };
   expect([await closes(2), await closes(5), await closes(2)]).toEqual([[5], [4, 5], [4, 5]]);
+});
+
+test("prices that do not line up with their days are refused", async () => {
+  const short = chart({ "2025-03-12": 5, "2025-03-13": 6 });
+  short.body.chart.result[0].timestamp.pop();
+  const { run } = await setUp({ charts: { NA: short } });
+  const { tasks } = await run("ticker_na");
+  expect(tasks.find(({ state }) => state === "failed").error).toMatch(/do not line up/);
 });

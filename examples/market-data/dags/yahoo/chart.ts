@@ -72,6 +72,11 @@ function chartOf(symbol: string, result: Result, answeredAt: number): Chart {
   const dayOf = (seconds: number) => format.format(seconds * 1000);
   const quote = indicators.quote[0];
   const adjusted = indicators.adjclose?.[0]?.adjclose;
+  // Only its position ties a price to its day.
+  if (
+    [...Object.values(quote ?? {}), adjusted].some((series) => series && series.length !== timestamp.length)
+  )
+    throw new Error("Yahoo's prices do not line up with their days");
 
   // The last row can repeat a day. The later one counts, unless it is empty.
   const bars = new Map<string, Bar>();

@@ -52,4 +52,10 @@ export async function fetchProfile(symbol: string, context: TaskContext): Promis
 }
 
 const text = (value: unknown): string | null => (typeof value === "string" && value !== "" ? value : null);
-const number = (value: unknown): number | null => (typeof value === "number" ? value : null);
+
+/** Even with `formatted=false`, a number may come as text or as `{raw, fmt}`, and a missing one as `{}`. */
+function number(value: unknown): number | null {
+  const plain = (value as { raw?: unknown } | null | undefined)?.raw ?? value;
+  const parsed = text(plain) === null ? plain : Number(plain);
+  return typeof parsed === "number" && Number.isFinite(parsed) ? parsed : null;
+}
