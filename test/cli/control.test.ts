@@ -1,4 +1,5 @@
 import { expect, test, vi } from "vitest";
+import { openStore } from "../../src/project/open-store.js";
 import { cliProject } from "../support/cli.js";
 import { startServer } from "../support/server.js";
 
@@ -79,4 +80,11 @@ test("with a server up, run, mark and cancel go through it", async () => {
     { action: "run", target: "manual", details: { run_ids: [marked.json.run_id] } },
   ]);
   expect((await server.stop()).status).toBe(0);
+});
+
+test("a DAG that is unpaused before any server ran is stored by its path in the folder", async () => {
+  const project = cliProject(FILES);
+  await project.run("unpause", "manual");
+  const store = await openStore({ home: project.path(".dagfleet") });
+  expect(await store.dags.list().finally(() => store.close())).toMatchObject([{ file: "dags.yml" }]);
 });
