@@ -2,7 +2,9 @@ import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "nod
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, onTestFinished, vi } from "vitest";
-import { LocalExecutor, logName, readOutput } from "../../src/execute/index.js";
+import { LocalExecutor } from "../../src/execute/local-executor.js";
+import { logName } from "../../src/execute/paths.js";
+import { readOutput } from "../../src/execute/stored-outputs.js";
 import { DEFAULT_LIMITS } from "../../src/model/limits.js";
 import { FilesInFolder } from "../../src/store/run-files/in-folder.js";
 import { dag, task } from "./model-dags.js";
