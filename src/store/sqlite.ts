@@ -23,6 +23,8 @@ export function sqliteBackend(home: string): Backend {
   const database = openPrivately(file, BUSY_TIMEOUT_MS);
   useWriteAheadLog(database);
   database.pragma("synchronous = FULL");
+  // On macOS, a plain sync stops at the drive's cache.
+  database.pragma("fullfsync = ON");
   const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: withCachedStatements(database) }) });
   const backend: Backend = {
     db,
