@@ -1,9 +1,25 @@
 /// <reference lib="dom" />
 // Times the web UI in a real browser.
-import type { Page } from "playwright-core";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Browser, Page } from "playwright-core";
 import { launchChromium } from "./chromium.js";
 
 const SCROLL_STEP_PX = 120;
+const LOOK_MS = 250;
+const IDLE_CPU_SECONDS = 0.02;
+const MOST_LOOKS = 20;
+
+/** A new Chromium goes on loading its own toolbar for a while, which is no part of any page's time. */
+async function untilStarted(browser: Browser): Promise<void> {
+  const session = await browser.newBrowserCDPSession();
+  for (let looks = 0, before = 0; looks < MOST_LOOKS; looks++) {
+    const { processInfo } = await session.send("SystemInfo.getProcessInfo");
+    const used = processInfo.reduce((sum, { cpuTime }) => sum + cpuTime, 0);
+    if (used - before <= IDLE_CPU_SECONDS) return;
+    before = used;
+    await sleep(LOOK_MS);
+  }
+}
 
 /** A page of a laptop's size, signed in by the link, with nothing in its cache. */
 export async function withPage<Result>(
@@ -17,6 +33,7 @@ export async function withPage<Result>(
       baseURL: new URL(signInLink).origin,
     });
     await page.request.get(signInLink, { maxRedirects: 0 });
+    await untilStarted(browser);
     return await work(page);
   } finally {
     await browser.close();
