@@ -71,7 +71,7 @@ export function createApp(service: Service, address: ServerSettings, adminToken:
   );
   mountRoutes(hono, guard, parts, ROUTES, HANDLERS);
   hono.get(guard.declare("get", "/api/*", "viewer"), (c) => c.notFound());
-  mountUi(hono, guard, callers);
+  mountUi(hono, guard, callers, parts.runs);
 
   const hearBell = (news?: string): void => {
     if (news !== undefined) {

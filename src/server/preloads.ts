@@ -1,19 +1,22 @@
 import { API_ROOT } from "./contract/index.js";
-
-/** What the largest views ask for first, letter for letter as the UI asks. */
-const FIRST_READS: Record<string, readonly string[]> = {
-  fleets: ["/rows?runs=20&limit=10000", ""],
-  runs: ["", "/graph"],
-};
+import type { RunReader } from "./views/run-reader.js";
 
 /**
- * A `Link` header for the page at `path`, so that the server answers while the browser loads the UI.
- * An answer is kept until it is used, so name only what the view reads as soon as it opens.
+ * A `Link` header for a page of the UI, so that the server answers while the browser loads the UI.
+ * An answer is kept until it is used, so name only what the view reads as it opens, letter for letter.
  */
-export function preloadsFor(path: string): string {
-  const [, view = "", id] = /^\/(fleets|runs)\/([\w%.~!*'()-]+)$/.exec(path) ?? [];
-  const reads = FIRST_READS[view]?.map((rest) => `/${view}/${id}${rest}`) ?? [];
-  return ["/me", ...reads]
-    .map((read) => `<${API_ROOT}${read}>; rel=preload; as=fetch; crossorigin`)
-    .join(", ");
+export async function preloadsFor(page: URL, runs: RunReader): Promise<string> {
+  const reads = ["/me", ...(await firstReadsOf(page, runs))];
+  return reads.map((read) => `<${API_ROOT}${read}>; rel=preload; as=fetch; crossorigin`).join(", ");
+}
+
+async function firstReadsOf({ pathname, search }: URL, runs: RunReader): Promise<string[]> {
+  const [, view, id = ""] = /^\/(fleets|runs)\/([\w%.~!*'()-]+)$/.exec(pathname) ?? [];
+  if (view === "fleets") return [`${pathname}/rows?runs=20&limit=10000`, pathname];
+  if (view !== "runs") return [];
+  // Another tab or a filter needs other lanes. Why a run cannot be opened is for the view to say.
+  const report = search === "" ? await runs.open(id).catch(() => undefined) : undefined;
+  const group = report?.dag.laneGroups[0];
+  const lanes = group ? [`${pathname}/lanes/${encodeURIComponent(group.id)}?limit=10000`] : [];
+  return [pathname, `${pathname}/graph`, ...lanes];
 }

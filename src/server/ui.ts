@@ -8,13 +8,20 @@ import type { Guard } from "./access/guard.js";
 import { sessionCookie, startSession } from "./access/session.js";
 import type { HttpEnv } from "./http/handler.js";
 import { preloadsFor } from "./preloads.js";
+import type { RunReader } from "./views/run-reader.js";
 
 /** Where the build puts `index.html`, and under `assets/` the files whose names hold a hash. */
 const UI_FOLDER = fileURLToPath(new URL("../../dist/ui", import.meta.url));
 const ASSET = /^\/assets\/\w[\w.-]{0,200}$/;
 
 /** The UI's own files hold no data, so anyone may load them. Any path outside the API is one of its views. */
-export function mountUi(app: Hono<HttpEnv>, guard: Guard, callers: Callers, root = UI_FOLDER): void {
+export function mountUi(
+  app: Hono<HttpEnv>,
+  guard: Guard,
+  callers: Callers,
+  runs: RunReader,
+  root = UI_FOLDER,
+): void {
   const page = path.join(root, "index.html");
   app.get(guard.declare("get", "/", "anyone"), async (c, next) => {
     const token = c.req.query("token");
@@ -38,7 +45,7 @@ export function mountUi(app: Hono<HttpEnv>, guard: Guard, callers: Callers, root
     const cookie = sessionCookie(c);
     // A refusal that was preloaded would be taken for the answer after signing in.
     if (cookie && (await callers.holderOf("cookie", cookie)))
-      c.header("Link", preloadsFor(new URL(c.req.url).pathname));
+      c.header("Link", await preloadsFor(new URL(c.req.url), runs));
     return sendFile(c, page);
   });
 }

@@ -100,7 +100,7 @@ test("the UI's files are served from their folder alone, and any other path is o
   const hono = new Hono();
   const callers = new Callers(undefined, "token");
   const guard = new Guard(callers);
-  mountUi(hono.use(guard.check), guard, callers, `${folder}/ui`);
+  mountUi(hono.use(guard.check), guard, callers, undefined, `${folder}/ui`);
   for (const path of ["/", "/dags/a.b", "/..%2fsecret.txt", "/%2e%2e/secret.txt"]) {
     const response = await hono.request(path);
     expect([await response.text(), response.headers.get("content-type")], path).toEqual([

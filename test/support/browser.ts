@@ -68,3 +68,14 @@ export async function expectAccessible(page, within = "html") {
     expect(serious, `${page.url()} in the ${colorScheme} theme`).toEqual([]);
   }
 }
+
+/** What started the first request for each of the view's routes. A preload that went unused would add a `fetch`. */
+export function firstReads(page) {
+  return page.evaluate(() => {
+    const reads = performance
+      .getEntriesByType("resource")
+      .filter(({ name }) => /v1\/(me|fleets|runs)/.test(name));
+    const first = reads.filter(({ name }, at) => reads.findIndex((each) => each.name === name) === at);
+    return first.map(({ initiatorType }) => initiatorType);
+  });
+}

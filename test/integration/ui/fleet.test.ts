@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { expectAccessible, openPage } from "../../support/browser.js";
+import { expectAccessible, firstReads, openPage } from "../../support/browser.js";
 import { serveFiles } from "../../support/server.js";
 import { button, fleetPath, shownKeys, tickerFiles } from "./fleet-project.js";
 
@@ -98,14 +98,3 @@ test("a cell opens its own run, runs are cancelled in bulk, and a page uses what
   await page.getByRole("tab", { name: "Timeline" }).waitFor();
   expect(await firstReads(page)).toEqual(["link", "link", "link"]);
 });
-
-/** What started the first request for each of the view's routes. A preload that went unused would add a `fetch`. */
-function firstReads(page) {
-  return page.evaluate(() => {
-    const reads = performance
-      .getEntriesByType("resource")
-      .filter(({ name }) => /v1\/(me|fleets|runs)/.test(name));
-    const first = reads.filter(({ name }, at) => reads.findIndex((each) => each.name === name) === at);
-    return first.map(({ initiatorType }) => initiatorType);
-  });
-}

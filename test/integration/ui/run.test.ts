@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { expectAccessible, openPage } from "../../support/browser.js";
+import { expectAccessible, firstReads, openPage } from "../../support/browser.js";
 import { serveFiles } from "../../support/server.js";
 
 const SCRIPT = "<script>alert(1)</script>";
@@ -55,6 +55,8 @@ test("a failed lane is found by its key, its log is read, and it is retried alon
   expect(await page.locator("body script").count()).toBe(0);
 
   await page.goto(`/runs/${run_id}`);
+  await page.getByRole("rowheader").first().waitFor();
+  expect(await firstReads(page)).toEqual(["link", "link", "link", "link"]);
   await page.getByLabel("Find a lane by key").fill("msf");
   await page.reload();
   await expect.poll(() => rowHeads(page), { timeout: 30_000 }).toEqual(["MSFT"]);

@@ -48,10 +48,22 @@ function hear(change: Change): void {
   refreshWhatIsDue();
 }
 
+/** A run's lanes may have been preloaded before the stream opened, and yet be asked for after its first event. */
+function doubtPreloadedLanes(): () => void {
+  const stop = queryClient.getQueryCache().subscribe(({ query }) => {
+    if (query.queryKey[0] !== "/runs/{run_id}/lanes/{group_id}" || query.state.data === undefined) return;
+    stop();
+    outdated.add(query);
+    refreshWhatIsDue();
+  });
+  return stop;
+}
+
 /** Keeps every query in step with the server. The shell calls it once. */
 export function useLiveUpdates(): Connection {
   const [state, setState] = useState<Connection["state"]>("connecting");
   const [trouble, setTrouble] = useState<string | null>(null);
+  useEffect(doubtPreloadedLanes, []);
   useEffect(() => {
     let source: EventSource | undefined;
     let retry: ReturnType<typeof setTimeout> | undefined;

@@ -1,4 +1,3 @@
-const COUNT = new Intl.NumberFormat("en-US");
 const UNITS = [
   ["d", 86_400],
   ["h", 3600],
@@ -6,8 +5,16 @@ const UNITS = [
   ["s", 1],
 ] as const;
 
+/** Not by `Intl`, which takes tens of milliseconds to start. */
 export function formatCount(count: number): string {
-  return COUNT.format(count);
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
+/** As in `950`, `1.2K` or `34K`. */
+export function formatShortCount(count: number): string {
+  if (count < 1000) return String(count);
+  const [unit, size] = count < 999_500 ? ["K", 1e3] : ["M", 1e6];
+  return `${Number((count / size).toFixed(count < 10 * size ? 1 : 0))}${unit}`;
 }
 
 export function plural(count: number, one: string, many = `${one}s`): string {

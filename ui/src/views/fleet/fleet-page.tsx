@@ -19,7 +19,7 @@ import { FleetIssues } from "./fleet-issues";
 import { HeatMap } from "./heat-map";
 import { LeftOutDialog } from "./left-out-dialog";
 import { RowDialog } from "./row-dialog";
-import { COLUMN_PREFIX, isIn, matching, shapesOf, sorted, useFleetRows } from "./rows";
+import { COLUMN_PREFIX, isIn, shapesOf, useFleetRows, useFoundRows, useSameCells } from "./rows";
 import { useSelection } from "./selection";
 import "./fleet.css";
 
@@ -100,8 +100,9 @@ function Rows({ all }: { all: FleetRows }): ReactNode {
   const [state, setState] = useUrlState("state");
   const params = useDeferredValue(useUrlParams());
   const sort = params.get("sort") ?? "key";
-  const shapes = useMemo(() => shapesOf(all), [all]);
-  const found = useMemo(() => sorted(matching(all, params), all.columns, sort), [all, params, sort]);
+  const sameCells = useSameCells(all);
+  const shapes = useMemo(() => shapesOf(sameCells), [sameCells]);
+  const found = useFoundRows(all, sameCells, params);
   const rows = useMemo(() => (state ? found.filter((row) => isIn(state, row)) : found), [found, state]);
   const counts = useMemo(
     () => STATES.map((each) => ({ each, count: found.filter((row) => isIn(each, row)).length })),

@@ -1,9 +1,9 @@
 import { Pencil } from "lucide-react";
 import { type MouseEvent, memo, type ReactNode } from "react";
-import { Link } from "wouter";
 import { navigate } from "wouter/use-browser-location";
 import { call } from "../../api/client";
 import type { FleetRow } from "../../api/types";
+import { CellLink } from "../../components/cell-link";
 import { describeRuns, RUN_PITCH, RunCells, StateMark } from "../../components/state";
 import { toastError } from "../../components/toast";
 import { paths } from "../../lib/paths";
@@ -64,7 +64,7 @@ export const HeatRow = memo(function HeatRow(props: HeatRowProps): ReactNode {
             }
           />
         )}
-        <Link
+        <CellLink
           className="truncate"
           href={paths.dag(dag_id)}
           title={dag_id}
@@ -72,7 +72,7 @@ export const HeatRow = memo(function HeatRow(props: HeatRowProps): ReactNode {
           tabIndex={tabIndex}
         >
           {key}
-        </Link>
+        </CellLink>
         {row.paused && <StateMark state="paused" />}
       </th>
       <td className="heat-runs">

@@ -1,4 +1,5 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { useMemo, useState } from "react";
 import { call } from "../../api/client";
 import type { FleetRow, FleetRows } from "../../api/types";
 import { type State, stateOfLetter } from "../../lib/states";
@@ -32,7 +33,32 @@ export function useFleetRows(fleetId: string, size = 0): UseQueryResult<FleetRow
   });
 }
 
-export function lastStateOf(row: FleetRow): State {
+/** The earliest reading that has the same cells. Most readings differ only in their runs, and need no new sort. */
+export function useSameCells(all: FleetRows): FleetRows {
+  const [kept, keep] = useState(all);
+  // What has not changed is the same object from one reading to the next.
+  const isSame =
+    kept.columns === all.columns &&
+    kept.items.length === all.items.length &&
+    kept.items.every(
+      ({ dag_id, cells }, at) => dag_id === all.items[at]?.dag_id && cells === all.items[at].cells,
+    );
+  if (!isSame) keep(all);
+  return isSame ? kept : all;
+}
+
+/** The rows that meet the filters, in order. That by state is not applied, since its counts are of these rows. */
+export function useFoundRows(all: FleetRows, sameCells: FleetRows, params: URLSearchParams): FleetRow[] {
+  const sort = params.get("sort") ?? "key";
+  const basis = /^-?(state|failures)$/.test(sort) ? all : sameCells;
+  const order = useMemo(() => {
+    const places = new Map(basis.items.map((row, at) => [row, at]));
+    return sorted(matching(basis, params), basis.columns, sort).map((row) => places.get(row) as number);
+  }, [basis, params, sort]);
+  return useMemo(() => order.map((at) => all.items[at] as FleetRow), [all, order]);
+}
+
+function lastStateOf(row: FleetRow): State {
   return stateOfLetter(row.recent_runs.at(-1));
 }
 
@@ -44,8 +70,7 @@ export function isIn(state: string, row: FleetRow): boolean {
   return state === "paused" ? row.paused : lastStateOf(row) === state;
 }
 
-/** Applies every filter but that by state, whose counts are of these rows. */
-export function matching({ columns, items }: FleetRows, params: URLSearchParams): FleetRow[] {
+function matching({ columns, items }: FleetRows, params: URLSearchParams): FleetRow[] {
   const words = (params.get("q") ?? "").toLowerCase().split(/\s+/).filter(Boolean);
   const wanted = columns.flatMap((name, at) =>
     params.getAll(COLUMN_PREFIX + name).map((value) => ({ at, value })),
@@ -58,7 +83,7 @@ export function matching({ columns, items }: FleetRows, params: URLSearchParams)
 }
 
 /** `sort` is `key`, `state`, `failures` or a prefixed column, after a minus for descending. */
-export function sorted(rows: readonly FleetRow[], columns: readonly string[], sort: string): FleetRow[] {
+function sorted(rows: readonly FleetRow[], columns: readonly string[], sort: string): FleetRow[] {
   const by = sort.replace(/^-/, "");
   const column = columns.findIndex((name) => COLUMN_PREFIX + name === by);
   const valueOfRow = (row: FleetRow): string | number => {

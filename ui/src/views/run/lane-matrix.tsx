@@ -1,13 +1,13 @@
 import { RotateCcw } from "lucide-react";
 import { memo, type ReactNode } from "react";
-import { Link } from "wouter";
 import { useApiChange } from "../../api/queries";
 import type { Lane, Matrix, StateCounts, TaskState } from "../../api/types";
 import { Button } from "../../components/button";
+import { CellLink } from "../../components/cell-link";
 import { stop } from "../../components/grid-keys";
 import { StateBar, StateMark } from "../../components/state";
 import { VirtualGrid } from "../../components/virtual-grid";
-import { formatCount } from "../../lib/format";
+import { formatCount, formatShortCount } from "../../lib/format";
 import { paths } from "../../lib/paths";
 import { STATE_LABELS, type State, stateOfLetter } from "../../lib/states";
 import { setFilters, useUrlParams } from "../../lib/url-state";
@@ -20,7 +20,6 @@ type Stage = Matrix["stages"][number];
 
 /** More stages than this get narrow columns, with their names on end. */
 const MOST_WIDE_STAGES = 10;
-const SHORT_COUNT = new Intl.NumberFormat("en-US", { notation: "compact" });
 /** A stage's heading has room for two counts. Its bar tells the rest. */
 const COUNTED: readonly TaskState[] = [
   "failed",
@@ -102,7 +101,7 @@ function StageHead(props: { stage: Stage; name: string; counts: StateCounts; col
               onClick={toggle}
               {...stop(column)}
             >
-              {SHORT_COUNT.format(counts[state] ?? 0)}
+              {formatShortCount(counts[state] ?? 0)}
             </button>
           );
         })}
@@ -141,21 +140,21 @@ const LaneRow = memo(function LaneRow({ runId, groupId, stages, lane }: RowProps
     <>
       <th scope="row">
         <StateMark state={laneState(lane)} />
-        <Link
+        <CellLink
           className="truncate strong"
           title={lane.key}
           href={cellHref(runId, stages[tellingStage(lane)] as Stage, lane)}
           {...stop(0)}
         >
           {lane.key || '""'}
-        </Link>
+        </CellLink>
       </th>
       {stages.map((stage, at) => {
         const state = stateOfLetter(lane.cells[at]);
         const label = `${lane.key}, ${shortName(stage.id, groupId)}: ${STATE_LABELS[state].toLowerCase()}`;
         return (
           <td key={stage.id} className="stage-cell">
-            <Link
+            <CellLink
               className="cell"
               data-state={state}
               href={cellHref(runId, stage, lane)}
