@@ -72,7 +72,7 @@ function slotsInAStream() {
   const slots = new Slots(2);
   expect(slots.wanted).toBe(2);
   for (let count = 0; count < 100; count++) slots.take("quick") && slots.giveBack(1);
-  expect([slots.take("a"), slots.take("b"), slots.wanted]).toEqual([true, true, 2]);
+  expect([slots.take("a"), slots.take("b"), slots.wanted]).toEqual([true, true, 6]);
   return slots;
 }
 

@@ -1,6 +1,8 @@
 const QUICK_MS = 20;
 /** So many quick attempts in a row make a stream. */
 const STREAM = 100;
+/** For each slot, the attempts that a worker has during one. */
+const DEPTH = 4;
 const LONGEST_WAIT_MS = 100;
 
 interface Waiting {
@@ -10,7 +12,7 @@ interface Waiting {
 
 /**
  * How many attempts a worker runs at once. A trip to the engine and its commit outlast a quick attempt, so during a
- * stream of those the worker is sent as many again, to have at hand. None of these waits for more than a moment.
+ * stream of those the worker is sent more, to have at hand. None of these waits for more than a moment.
  */
 export class Slots<Holder> {
   taken = 0;
@@ -30,7 +32,7 @@ export class Slots<Holder> {
 
   /** How many more attempts the worker would like now. */
   get wanted(): number {
-    return this.count * (this.#quickInARow >= STREAM ? 2 : 1) - this.taken - this.waiting;
+    return this.count * (this.#quickInARow >= STREAM ? DEPTH : 1) - this.taken - this.waiting;
   }
 
   /** False if no slot came free in time, and the attempt is better off elsewhere. */

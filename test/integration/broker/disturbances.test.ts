@@ -118,8 +118,8 @@ test("each disturbance leaves the results as they would have been, and work resu
     expect(results, name).toEqual(undisturbed.results);
     expect(distinctTries, `${name}: no try starts twice`).toBe(starts);
     expect(repeats, `${name}: only a dead worker's tasks repeat`).toBeLessThanOrEqual(
-      // In a stream of quick tasks, a worker has as many again at hand.
-      /worker/.test(name) ? 2 * SLOTS : 0,
+      // In a stream of quick tasks, a worker has three more at hand for each slot.
+      /worker/.test(name) ? 4 * SLOTS : 0,
     );
     expect(Math.max(longestGap, lastRepeat), name).toBeLessThan(RESUME_MS);
   }

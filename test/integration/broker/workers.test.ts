@@ -18,7 +18,7 @@ export async function hold(_, context) {
   await context.variables.get("anything");
   return process.env.WHO;
 }
-export const quickThenHold = ({ n }, context) => (n < 400 ? n : hold({}, context));
+export const quickThenHold = ({ n }, context) => (n < 140 ? n : hold({}, context));
 export async function nap(_, context) {
   note("began", context);
   await sleep(100);
@@ -107,7 +107,7 @@ test("slots, pools and rate limits hold across workers, and a backlog is not rel
 });
 
 test("a stream of quick tasks overfills no worker, and one sent ahead does not wait behind a slow one", async () => {
-  const each = call("quickThenHold", { retries: 0, expand: { n: [...Array(402).keys()] } });
+  const each = call("quickThenHold", { retries: 0, expand: { n: [...Array(142).keys()] } });
   const cluster = await startCluster(services, filesOf({ each }));
   await cluster.worker(["--concurrency", "1"], { WHO: "first" });
   const run = cluster.project.start("run", "d", "--json");
@@ -116,7 +116,7 @@ test("a stream of quick tasks overfills no worker, and one sent ahead does not w
   expect((await begun(cluster, 2)).map(({ who }) => who)).toEqual(["first", "second"]);
   cluster.project.write({ go: "" });
   const { tasks } = (await run.ended).json;
-  expect(tasks.map(({ state, tries }) => `${state} ${tries}`)).toEqual(Array(402).fill("success 1"));
+  expect(tasks.map(({ state, tries }) => `${state} ${tries}`)).toEqual(Array(142).fill("success 1"));
 });
 
 test("commands that run side by side share a worker's slots, and lose no try to each other", async () => {
