@@ -173,7 +173,8 @@ export class Exchange {
     this.#fault = undefined;
     const now = performance.now();
     if (now - this.#tickedAt < BEAT_MS * 0.9) return;
-    this.#tickedAt = now;
+    // A late echo must not make the next seem early, or a busy process would take twice as long to give a peer up.
+    this.#tickedAt = Math.max(this.#tickedAt + BEAT_MS, now - BEAT_MS / 2);
     this.party.tick();
   }
 
