@@ -60,7 +60,7 @@ export class Slots<Holder> {
     this.#answer(holder, false);
   }
 
-  /** Call it now and then. An idle worker must not seem twice its size to whatever comes next. */
+  /** Call it now and then. An idle worker must not seem larger than it is to whatever comes next. */
   endStreamIfIdle(): void {
     if (this.taken === 0) this.#quickInARow = 0;
   }
