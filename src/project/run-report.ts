@@ -141,11 +141,19 @@ export function total(counts: StateCounts): number {
   return Object.values(counts).reduce((sum, count) => sum + count, 0);
 }
 
+/** What dagfleet itself puts in an error. A key such as `1` may be there only by chance. */
+const EXIT_CODE_OR_PLACE = /(exited with code \d+|\([^()]+:\d+\)$)/;
+
 export function withoutKey(error: string, key: string | null): string {
   const own = key?.slice(key.lastIndexOf("/") + 1);
   if (!own) return error;
   const isWordPart = (character: string | undefined): boolean => /[\p{L}\p{N}_]/u.test(character ?? "");
-  return error.replaceAll(own, (_, at: number) =>
-    isWordPart(error[at - 1]) || isWordPart(error[at + own.length]) ? own : "<key>",
-  );
+  const generalise = (text: string): string =>
+    text.replaceAll(own, (_, at: number) =>
+      isWordPart(text[at - 1]) || isWordPart(text[at + own.length]) ? own : "<key>",
+    );
+  return error
+    .split(EXIT_CODE_OR_PLACE)
+    .map((part, index) => (index % 2 === 0 ? generalise(part) : part))
+    .join("");
 }

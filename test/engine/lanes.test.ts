@@ -235,6 +235,16 @@ test("failures are grouped by error, even when each names its own key", async ()
   ]);
 });
 
+test("a key that equals an exit code or a line number does not split its group", async () => {
+  const rig = await ScriptedEngine.forThisTest();
+  const id = await rig.start(dag("d", [lanes("g", [], ["1", "2", "3"]), ...stages(1)]));
+  await rig.play(({ key }) => failed(`client ${key}: it exited with code 1 (load.py:3)`));
+  expect((await (await rig.read(id)).report.failures(9))[0]).toMatchObject({
+    error: "client <key>: it exited with code 1 (load.py:3)",
+    count: 3,
+  });
+});
+
 test("after a crash, the lanes that were cut off go before new ones", async () => {
   const rig = await ScriptedEngine.forThisTest();
   const id = await rig.start(dag("d", [lanes("g", [], range(5), { maxActive: 2 }), ...stages(2)]));
