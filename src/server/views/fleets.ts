@@ -37,17 +37,22 @@ export interface FleetMembers {
   readonly members: readonly DeployedDag[];
 }
 
+function deployedFleet(id: string, members: readonly DeployedDag[]): FleetMembers {
+  return { id, file: (members[0] as DeployedDag).file, members };
+}
+
 /** Those with no DAGs come last. They are listed so that their first row can be added. */
 export async function allFleets(store: Store, dags: DagIndex): Promise<FleetMembers[]> {
   const templates = (await store.notes.get("config"))?.templates ?? [];
   const fleets = new Map<string, FleetMembers>();
-  for (const [id, members] of dags.lists.fleets)
-    fleets.set(id, { id, file: (members[0] as DeployedDag).file, members });
+  for (const [id, members] of dags.lists.fleets) fleets.set(id, deployedFleet(id, members));
   for (const { id, file } of templates) if (!fleets.has(id)) fleets.set(id, { id, file, members: [] });
   return [...fleets.values()];
 }
 
 export async function fleetNamed(store: Store, dags: DagIndex, wanted: string): Promise<FleetMembers> {
+  const members = dags.lists.fleets.get(wanted);
+  if (members) return deployedFleet(wanted, members);
   const fleets = await allFleets(store, dags);
   const fleet = fleets.find(({ id }) => id === wanted);
   if (fleet) return fleet;
