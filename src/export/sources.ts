@@ -107,7 +107,7 @@ export class Sources {
     const isIgnored = gitIgnores(this.project.folder);
     const isCode = (file: string): boolean =>
       this.#needed.has(file) || ((PYTHON.test(file) || TEMPLATE.test(file)) && !isIgnored(file));
-    for (const file of [...this.#files.filter(isCode), ...this.#needed]) copy(file);
+    for (const file of new Set([...this.#files.filter(isCode), ...this.#needed])) copy(file);
     // A DAG file's heading names its source, and a bundle's comments name its parts.
     const code = [...files.values()]
       .map(({ content }) => String(content).replace(/^(# Source:|\/\/) .*|__dagfleetPlaceOf\(".*?"\)/gm, ""))

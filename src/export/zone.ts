@@ -1,4 +1,5 @@
 import { Info } from "luxon";
+import { memoise } from "../core/timetable/memoise.js";
 import type { DagFile } from "./dag-file.js";
 import { call, type Py, str } from "./python.js";
 
@@ -16,13 +17,7 @@ export function zoneObjectOf(file: DagFile, name: string): Py {
   return call(`${file.use("pendulum")}.timezone`, [typeof found === "string" ? str(found) : String(found)]);
 }
 
-const known = new Map<string, string | number>([["UTC", "UTC"]]);
-
-function nameOrOffset(name: string): string | number {
-  const found = known.get(name) ?? lookUp(name);
-  known.set(name, found);
-  return found;
-}
+const nameOrOffset = memoise(1024, lookUp);
 
 function lookUp(name: string): string | number {
   const zone = Info.normalizeZone(name);
