@@ -49,6 +49,14 @@ function tabsOf(view, address, tabs) {
 function views(run) {
   const fleet = `/fleets/${encodeURIComponent(SHOPS)}`;
   const click = (page, name) => page.getByRole("button", { name, exact: true }).first().click();
+  const reviewOfTarget = (target) => [
+    `${fleet}?edit=Lisbon`,
+    (page) =>
+      page
+        .getByLabel("target")
+        .fill(target)
+        .then(() => click(page, "Review")),
+  ];
   return {
     run: [
       `/runs/${run.run_id}`,
@@ -88,22 +96,8 @@ function views(run) {
           .fill("São Paulo")
           .then(() => click(page, "Review")),
     ],
-    "edit-row": [
-      `${fleet}?edit=Lisbon`,
-      (page) =>
-        page
-          .getByLabel("target")
-          .fill("5200")
-          .then(() => click(page, "Review")),
-    ],
-    "row-errors": [
-      `${fleet}?edit=Lisbon`,
-      (page) =>
-        page
-          .getByLabel("target")
-          .fill("plenty")
-          .then(() => click(page, "Review")),
-    ],
+    "edit-row": reviewOfTarget("5200"),
+    "row-errors": reviewOfTarget("plenty"),
     "left-out": [`${fleet}?rows=left-out`],
     "no-match": [`${fleet}?q=atlantis`],
     disconnected: [

@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:https";
@@ -6,6 +5,7 @@ import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { httpServer, runTasks } from "../operators/support.js";
+import { makeCertificate } from "../support/certificate.js";
 import { scratchFolder } from "../support/scratch-folder.js";
 
 const connectionTo = (endpoint_url) =>
@@ -13,9 +13,7 @@ const connectionTo = (endpoint_url) =>
 
 test("a private certificate is trusted for a large upload too, and only when asked", async () => {
   const folder = scratchFolder({ "large.bin": "x".repeat(3_000_000) });
-  const [key, cert] = [join(folder, "key.pem"), join(folder, "cert.pem")];
-  const request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1";
-  execFileSync("openssl", [...request.split(" "), "-keyout", key, "-out", cert], { stdio: "ignore" });
+  const { certificate: cert, key } = makeCertificate(folder, "IP:127.0.0.1");
   const sizes = [];
   const server = createServer(
     { key: readFileSync(key), cert: readFileSync(cert) },

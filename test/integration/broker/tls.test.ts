@@ -1,7 +1,7 @@
-import { execFileSync } from "node:child_process";
 import { chownSync, copyFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { makeCertificate } from "../../support/certificate.js";
 import { sharedServices, startCluster } from "../../support/cluster.js";
 import { scratchFolder } from "../../support/scratch-folder.js";
 import { freePort } from "../../support/services.js";
@@ -11,10 +11,7 @@ const services = sharedServices();
 /** Has both servers speak TLS as `localhost`. Gives the certificate, and Redis's port for it. */
 async function turnOnTls({ postgres, redis }) {
   const folder = scratchFolder();
-  const [certificate, key] = [join(folder, "server.crt"), join(folder, "server.key")];
-  const request =
-    "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -addext subjectAltName=DNS:localhost";
-  execFileSync("openssl", [...request.split(" "), "-keyout", key, "-out", certificate], { stdio: "pipe" });
+  const { certificate, key } = makeCertificate(folder, "DNS:localhost");
 
   const [{ data_directory: data }] = await postgres.query("show data_directory");
   const { uid, gid } = statSync(data);
